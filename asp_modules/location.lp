@@ -1,0 +1,39 @@
+% No one is in two places at once, and a thing stays where it was put.
+%
+% Reads    at(Place, T)                   the subject is a character or a thing
+%          leaves(Place, T), returns(T)   sets off for a place out of the scene; comes back
+%          present(T)                     acts in the scene, wherever that is
+%          stays(T)                       the stay or absence is said to last: "all night"
+%          simultaneous(T)                said to be at the same time as what came before
+%          day(N, T), hour(N, T)          N is the same while no day, or no hour, is said to pass
+%          far(Place)                     a town or country, not a room
+%          put(T), taken(T)               a thing is left somewhere; is fetched from there
+% Derives  conflict(Rule, Earlier, Later)
+
+% Effects
+initiates(in(P), T)    :- at(P, T), not taken(T).
+initiates(away(P), T)  :- leaves(P, T).
+
+moves(T) :- leaves(_, T).
+moves(T) :- returns(T).
+moves(T) :- at(_, T).
+
+% A stay that is said to last outlives a mention of somewhere else: that is the slip.
+terminates(in(P), T)   :- moves(T), holds(in(P), C, T), not stays(C).
+terminates(in(P), T)   :- holds(in(P), C, T), day(D, C), not day(D, T), not put(C).
+terminates(in(P), T)   :- holds(in(P), _, T), leaves(_, T).
+terminates(away(P), T) :- holds(away(P), _, T), returns(T).
+terminates(away(P), T) :- holds(away(P), _, T), at(P, T).
+terminates(away(P), T) :- holds(away(P), C, T), day(D, C), not day(D, T).
+
+same_day(C, T)  :- holds(_, C, T), day(D, C), day(D, T).
+same_hour(C, T) :- holds(_, C, T), hour(H, C), hour(H, T).
+
+% Conflicts
+conflict(at_the_same_time, C, T) :- holds(in(P), C, T), at(Q, T), P != Q, simultaneous(T), same_day(C, T).
+conflict(said_to_stay, C, T)     :- holds(in(P), C, T), at(Q, T), P != Q, stays(C), same_day(C, T).
+conflict(no_time_to_travel, C, T) :- holds(in(P), C, T), at(Q, T), P != Q, same_hour(C, T), far(P), far(Q).
+conflict(still_away, C, T)       :- holds(away(P), C, T), present(T), not at(P, T), not returns(T), same_day(C, T).
+conflict(not_where_left, C, T)   :- holds(in(P), C, T), put(C), at(Q, T), P != Q, taken(T).
+
+#show conflict/3.

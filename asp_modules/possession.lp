@@ -1,0 +1,23 @@
+% What is gone cannot be used until it comes back.
+%
+% Reads    loses(P, T), gives(P, T), gets(P, T), uses(P, T), destroyed(T), recovered(T)
+%          the subject is a kind of thing, and P a character
+% Derives  conflict(uses_what_is_gone, Parting, Use)
+
+% Effects
+initiates(gone(P), T)   :- loses(P, T).
+initiates(gone(P), T)   :- gives(P, T).
+initiates(destroyed, T) :- destroyed(T).
+
+parted(P, S) :- initiates(gone(P), T), happens(S, _, T).
+
+terminates(gone(P), T)   :- gets(P, T).
+terminates(destroyed, T) :- gets(_, T).
+terminates(gone(P), T)   :- recovered(T), happens(S, _, T), parted(P, S).
+terminates(destroyed, T) :- recovered(T).
+
+% Conflicts
+conflict(uses_what_is_gone, C, T) :- holds(gone(P), C, T), uses(P, T).
+conflict(uses_what_is_gone, C, T) :- holds(destroyed, C, T), uses(_, T).
+
+#show conflict/3.

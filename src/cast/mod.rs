@@ -1,0 +1,100 @@
+//! Who is who: names and their forms, pronouns, speakers and narrators. Knows nothing of checks.
+//! When unsure whether two names are one person, it keeps them apart.
+
+mod forms;
+mod grouping;
+mod mentions;
+mod narrators;
+mod resolve;
+mod speakers;
+
+use crate::english::names::Sex;
+use crate::manuscript::Manuscript;
+pub(crate) use forms::Name;
+use std::collections::HashMap;
+
+pub(crate) type Who = usize;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Character {
+    /// The fullest form of the name, or a description.
+    pub name: String,
+    /// Every spelling in the story.
+    pub forms: Vec<Name>,
+    pub sex: Option<Sex>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Kind {
+    Name,
+    /// He or she.
+    Pronoun,
+    /// I, me or my.
+    First,
+    /// "The landlord", "her father".
+    Noun,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Mention {
+    /// Bytes of the sentence's text.
+    pub start: usize,
+    pub end: usize,
+    pub kind: Kind,
+    pub who: Option<Who>,
+    pub sex: Option<Sex>,
+    pub is_possessive: bool,
+    pub in_speech: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Cast {
+    pub characters: Vec<Character>,
+    /// Each of these has an entry for every sentence.
+    pub mentions: Vec<Vec<Mention>>,
+    pub speakers: Vec<Option<Who>>,
+    pub hearers: Vec<Option<Who>>,
+    narrators: Vec<Who>,
+    by_name: HashMap<String, Who>,
+    /// People without a name, by whose they are ("my father") and the noun.
+    by_description: HashMap<(Option<Who>, String), Who>,
+}
+
+impl Cast {
+    /// `people` are words that a reader took for people; they settle names that the text leaves in doubt.
+    pub fn of(manuscript: &Manuscript, people: &[&str]) -> Self {
+        let found = forms::find(manuscript, people);
+        let mut cast = Self::default();
+        (cast.characters, cast.by_name) = grouping::group(&found.names);
+        cast.mentions = mentions::find(manuscript, &found, &cast);
+        narrators::by_heading(manuscript, &mut cast);
+        speakers::follow(manuscript, &mut cast);
+        narrators::by_address(manuscript, &mut cast);
+        cast
+    }
+
+    pub fn named(&self, written: &str) -> Option<Who> {
+        self.by_name.get(&Name::parse(written)?.key()).copied()
+    }
+
+    pub fn name(&self, who: Who) -> &str {
+        &self.characters[who].name
+    }
+
+    /// The first person in a sentence's narration who is not there only as an owner.
+    pub fn subject(&self, sentence: usize) -> Option<&Mention> {
+        self.mentions[sentence].iter().find(|mention| !mention.in_speech && !mention.is_possessive)
+    }
+
+    pub fn mentions_of(&self, who: Who, sentence: usize) -> impl Iterator<Item = &Mention> {
+        self.mentions[sentence].iter().filter(move |mention| mention.who == Some(who))
+    }
+
+    fn add(&mut self, name: String, sex: Option<Sex>) -> Who {
+        self.characters.push(Character { name, forms: Vec::new(), sex });
+        self.characters.len() - 1
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,101 @@
+use super::{Candidate, Case, Check, noticed};
+use crate::Result;
+use crate::cast::{Kind, Who};
+use crate::english::{phrases, word_set, words};
+use crate::logic::Program;
+use crate::story::Story;
+use crate::world::{Fact, Standing};
+use std::collections::BTreeMap;
+
+pub(super) const CHECK: Check = Check {
+    name: "acts-after-death",
+    kind: "life",
+    explanation: "Someone who has died acts or speaks in a later, waking scene.\n\n\
+        \"They buried Tobias in March.\" ... \"In June, Tobias mended the gate.\"\n\n\
+        Dreams, memories and quotations do not count. Ignore it for a ghost, a false report of a death, or a flashback that \
+        the prose does not mark.",
+    find,
+};
+
+fn find(case: &Case) -> Result<Vec<Candidate>> {
+    let story = case.story;
+    let mut events: Vec<Fact> = Vec::new();
+    let mut deaths: BTreeMap<Who, &Fact> = BTreeMap::new();
+    for death in story.calls(&["dead"]).filter(|fact| fact.standing != Standing::Unreal) {
+        if let Some(who) = death.who() {
+            deaths.entry(who).or_insert(death);
+            events.push(Fact { confidence: death.confidence * is_a_death(case, who, death)?, ..death.clone() });
+        }
+    }
+    for sentence in (0..story.len()).filter(|&sentence| story.timeline.standing(sentence).is_none()) {
+        for who in story.cast.mentions[sentence].iter().filter_map(|mention| mention.who).collect::<std::collections::BTreeSet<_>>() {
+            if let Some((death, confidence)) = deaths.get(&who).zip(acts(story, who, sentence)) {
+                events.push(noticed(death, sentence, "here", format!("{} acts in the scene.", death.name), confidence));
+            }
+        }
+    }
+    events.sort_by_key(|fact| (fact.sentence, fact.call == "dead"));
+
+    let mut program = Program::default();
+    let mut acts_of: BTreeMap<Option<Who>, Vec<usize>> = BTreeMap::new();
+    for (time, fact) in events.iter().enumerate() {
+        program.event(fact.who().unwrap_or_default(), time, fact.confidence);
+        program.fact(if fact.call == "dead" { "dies" } else { "acts" }, &[time]);
+        acts_of.entry(fact.who()).or_default().extend((fact.call == "here").then_some(fact.sentence));
+    }
+    let mut candidates = Vec::new();
+    for conflict in program.conflicts("life", case.definitions)? {
+        let (death, act) = (&events[conflict.events[0]], &events[conflict.events[1]]);
+        let mut candidate = Candidate::new(&death.name, &[death, act], format!("{} acts after dying.", death.name), "the dead do not act");
+        let nearby = (act.sentence.saturating_sub(2).max(death.sentence + 1)..story.len().min(act.sentence + 2)).map(|sentence| story.text(sentence));
+        let is_recalled = phrases!("remember\\w*|recall\\w*|memor(y|ies)|dream\\w*|ghost\\w*|spirit|imagin\\w+|photograph|recording|used to|years (ago|before|earlier)|alive");
+        candidate.doubt(nearby.into_iter().any(|text| is_recalled.is_match(text)), 0.35);
+        // Someone who goes on acting was not dead, or the story has gone back.
+        let acts = &acts_of[&death.who()];
+        let afterwards = acts.len() - acts.partition_point(|&sentence| sentence <= death.sentence);
+        candidate.doubt(afterwards > 3, (3.0 / afterwards as f32).sqrt() * 0.7);
+        candidate.doubt(death.standing == Standing::Said, 0.85);
+        candidates.push(candidate);
+    }
+    Ok(candidates)
+}
+
+/// "Dead tired", "nearly drowned" and "would die of shame" are no deaths.
+fn is_a_death(case: &Case, who: Who, death: &Fact) -> Result<f32> {
+    let text = case.story.naming(who, death.sentence);
+    if phrases!("(nearly|almost|half|all but|not|never)[ -](been )?(died|dead|drowned|killed)|(thought|feared|believed|presumed|left for) .{0,20}dead").is_match(&text) {
+        return Ok(0.001);
+    }
+    let has_word = phrases!("died|dies|dead|death|buried|killed|drowned|grave|funeral|cemetery|late|murdered|widow\\w*|passed away|corpse|coffin").is_match(&text);
+    let entailed = case.judge.verdict(&text, &format!("{} has died.", words::capitalised(&death.name)))?.entailment;
+    Ok(if has_word { entailed.max(0.15) } else { entailed * entailed })
+}
+
+/// How surely the narration shows `who`, by name, doing something now.
+fn acts(story: &Story, who: Who, sentence: usize) -> Option<f32> {
+    let text = story.text(sentence);
+    let mention = story.cast.mentions_of(who, sentence).find(|mention| mention.kind == Kind::Name && !mention.in_speech && !mention.is_possessive)?;
+    let recorded = story.facts_of(sentence).iter().filter(|fact| fact.who() == Some(who));
+    if recorded.clone().any(|fact| fact.call == "dead") {
+        return None;
+    }
+    let here = recorded.filter(|fact| fact.call == "here").map(|fact| fact.confidence).reduce(f32::max);
+    // Having just read of a death, the reader is slow to say that the dead are here.
+    let after = words::split(&text[mention.end..]);
+    let verb = after.first().filter(|verb| verb.start == 1).map(|verb| verb.lower.as_str());
+    let is_state = |verb: &str| {
+        word_set!("had would used lay lies died hung fell loved liked hated knew always never once left owned taught believed built founded lived wrote").contains(verb)
+    };
+    let before = words::clause_before(text, mention.start);
+    let is_subject = !words::split(before).last().is_some_and(|word| word_set!("of for to with about like as than that which if without from by on at").contains(word.lower.as_str()));
+    let is_under_way = matches!(verb, Some("was" | "is")) && after.get(1).is_some_and(|next| next.lower.ends_with("ing") || ["at", "in", "waiting"].contains(&next.lower.as_str()));
+    let looks_active = is_subject && verb.is_some_and(|verb| is_under_way || (!words::is_function_word(verb) && !is_state(verb))) && !words::is_supposed(before);
+    let is_past = verb.is_some_and(is_state) || phrases!("had|as (he|she) (always|used)").is_match(before) || phrases!("as (he|she) had|always").is_match(text);
+    match (here, looks_active) {
+        (Some(here), true) => Some(here.max(0.5)),
+        (Some(here), false) => Some(here * 0.4),
+        (None, true) => Some(0.25),
+        (None, false) => None,
+    }
+    .map(|confidence| if is_past { confidence * 0.03 } else { confidence })
+}

@@ -1,0 +1,127 @@
+//! One file for each kind of slip, with its explanation and its examples.
+//!
+//! A check hands facts to the solver, and gives each conflict that comes back a second look: at both
+//! passages and at what lies between them. Every doubt lowers the candidate's confidence.
+
+mod age;
+mod appearance;
+mod attributes;
+mod fact;
+mod identity;
+pub(crate) mod kinship;
+mod knowledge;
+mod life;
+mod location;
+mod possession;
+mod premise;
+#[cfg(test)]
+pub(crate) mod testing;
+mod things;
+mod timeline;
+
+use crate::Result;
+use crate::definitions::Definitions;
+use crate::judge::Judge;
+use crate::story::Story;
+use crate::world::{Fact, Standing};
+use std::collections::HashSet;
+
+pub(crate) struct Check {
+    /// Named for what went wrong in the story.
+    pub name: &'static str,
+    /// One word for it.
+    pub kind: &'static str,
+    /// For a novelist: what it notices, a passage that trips it, and when to ignore it.
+    pub explanation: &'static str,
+    find: fn(&Case) -> Result<Vec<Candidate>>,
+}
+
+pub(crate) const ALL: [&Check; 11] = [
+    &appearance::CHECK,
+    &identity::CHECK,
+    &age::CHECK,
+    &kinship::CHECK,
+    &life::CHECK,
+    &possession::CHECK,
+    &location::CHECK,
+    &timeline::CHECK,
+    &fact::CHECK,
+    &knowledge::CHECK,
+    &premise::CHECK,
+];
+
+/// All that a check may consult.
+pub(crate) struct Case<'a> {
+    pub story: &'a Story,
+    pub definitions: &'a Definitions,
+    pub judge: &'a Judge,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Candidate {
+    pub check: &'static str,
+    pub entity: String,
+    /// In text order.
+    pub sentences: Vec<usize>,
+    pub message: String,
+    pub proof: Vec<String>,
+    pub confidence: f32,
+}
+
+impl Candidate {
+    fn new(entity: &str, facts: &[&Fact], message: String, rule: &str) -> Self {
+        Self {
+            check: "",
+            entity: entity.to_owned(),
+            sentences: facts.iter().map(|fact| fact.sentence).collect(),
+            message: crate::english::words::capitalised(&message),
+            proof: facts.iter().map(|fact| fact.says.clone()).chain([rule.to_owned()]).collect(),
+            confidence: facts.iter().map(|fact| belief(fact)).product(),
+        }
+    }
+
+    fn doubt(&mut self, applies: bool, factor: f32) {
+        if applies {
+            self.confidence *= factor;
+        }
+    }
+}
+
+/// That a fact is true of the story. A call's probability understates it: much of the model's
+/// doubt is whether the fact is worth a call, and grounding has already dropped the inventions.
+fn belief(fact: &Fact) -> f32 {
+    fact.confidence.powf(0.25) * if fact.standing == Standing::Said { 0.85 } else { 1.0 }
+}
+
+/// Every candidate, the most confident first, and one for each slip.
+pub(crate) fn run(case: &Case) -> Result<Vec<Candidate>> {
+    let mut candidates = Vec::new();
+    for check in ALL {
+        candidates.extend((check.find)(case)?.into_iter().map(|candidate| Candidate { check: check.name, ..candidate }));
+    }
+    let in_premise = |sentence: &usize| *sentence < case.story.premise;
+    for candidate in &mut candidates {
+        candidate.sentences.sort_unstable();
+        candidate.sentences.dedup();
+        if candidate.sentences.iter().any(in_premise) {
+            candidate.check = premise::CHECK.name;
+        }
+    }
+    candidates.retain(|candidate| candidate.sentences.len() > 1 && !candidate.sentences.iter().all(in_premise));
+    candidates.sort_by(|a, b| b.confidence.total_cmp(&a.confidence).then_with(|| (&a.sentences, &a.message).cmp(&(&b.sentences, &b.message))));
+
+    // One wrong sentence conflicts with every right one, and may trip two checks.
+    let (mut pairs, mut cited, mut messages) = (HashSet::new(), HashSet::new(), HashSet::new());
+    candidates.retain(|candidate| {
+        let keys = candidate.sentences.iter().map(|&sentence| (candidate.check, candidate.entity.clone(), sentence));
+        let is_new = !keys.clone().any(|key| cited.contains(&key)) && pairs.insert(candidate.sentences.clone()) && messages.insert(candidate.message.clone());
+        cited.extend(keys.filter(|_| is_new));
+        is_new
+    });
+    Ok(candidates)
+}
+
+/// A fact that the reader did not write, which a check found by looking again with a question in mind.
+fn noticed(like: &Fact, sentence: usize, call: &str, says: String, confidence: f32) -> Fact {
+    Fact { sentence, standing: Standing::Narrated, call: call.into(), other: None, says: crate::english::words::capitalised(&says), confidence, ..like.clone() }
+}

@@ -1,0 +1,66 @@
+use super::{Candidate, Case, Check};
+use crate::Result;
+use crate::cast::Who;
+use crate::english::words;
+use crate::story::Story;
+use crate::world::{Fact, Standing};
+
+pub(super) const CHECK: Check = Check {
+    name: "contradicts-premise",
+    kind: "premise",
+    explanation: "The story contradicts the premise that was given with --premise.\n\n\
+        Premise: \"Noor is an only child.\" Story: \"A letter came from her brother.\"\n\n\
+        Every other check also reads the premise as the story's first page. Ignore it when the story is meant to overturn \
+        its premise.",
+    find,
+};
+
+/// How many of the story's sentences are held against each statement of the premise.
+const MOST_SENTENCES: usize = 4;
+
+/// The other checks compare like with like. This asks outright whether a sentence about someone
+/// denies what the premise says of them.
+fn find(case: &Case) -> Result<Vec<Candidate>> {
+    let story = case.story;
+    let is_lasting = |fact: &&Fact| ["look", "age", "job", "kin", "fact", "dead"].contains(&fact.call.as_str()) && fact.standing != Standing::Unreal;
+    let mut candidates = Vec::new();
+    for stated in story.facts.iter().take_while(|fact| fact.sentence < story.premise).filter(is_lasting).filter(|fact| fact.confidence >= 0.2) {
+        let Some(who) = stated.who() else { continue };
+        let mut related: Vec<(f32, usize)> = (story.premise..story.len()).filter_map(|sentence| Some((relevance(story, who, stated, sentence)?, sentence))).collect();
+        related.sort_by(|a, b| b.0.total_cmp(&a.0));
+        for (relevance, sentence) in related.into_iter().take(MOST_SENTENCES) {
+            let text = story.naming(who, sentence);
+            let mut sureness = case.judge.verdict(&text, &stated.says)?.contradiction;
+            if sureness >= case.judge.manifest.threshold {
+                sureness = sureness.min(case.judge.verdict(&text, &story.naming(who, stated.sentence))?.contradiction);
+            }
+            candidates.push(Candidate {
+                check: "",
+                entity: stated.name.clone(),
+                sentences: vec![stated.sentence, sentence],
+                message: format!("The story contradicts the premise: \"{}\"", stated.says),
+                proof: vec![stated.says.clone(), format!("the passage contradicts it ({sureness:.2})")],
+                confidence: relevance * sureness.powi(3),
+            });
+        }
+    }
+    candidates.retain(|candidate| candidate.confidence > 0.05);
+    Ok(candidates)
+}
+
+/// The entailment model takes unrelated sentences for contradictions, so it is believed only as far
+/// as a sentence is on the same matter.
+fn relevance(story: &Story, who: Who, stated: &Fact, sentence: usize) -> Option<f32> {
+    let recorded = || story.facts_of(sentence).iter().filter(|fact| fact.who() == Some(who) || fact.other == Some(who));
+    let is_about = story.cast.mentions_of(who, sentence).next().is_some() || recorded().next().is_some();
+    let same_matter = recorded().any(|fact| fact.call == stated.call && fact.attribute.name == stated.attribute.name && fact.standing != Standing::Unreal);
+    let same_words = words::share_a_word(&format!("{} {}", stated.attribute.name, stated.value), story.text(sentence));
+    let lasting = recorded().any(|fact| ["look", "job", "kin", "fact", "age"].contains(&fact.call.as_str()));
+    let relevance = match (same_matter, same_words, lasting) {
+        (true, ..) => 0.9,
+        (_, true, _) => 0.75,
+        (_, _, true) => 0.6,
+        _ => 0.4,
+    };
+    (is_about && story.timeline.standing(sentence).is_none()).then_some(relevance)
+}

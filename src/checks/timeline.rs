@@ -1,0 +1,74 @@
+use super::{Candidate, Case, Check};
+use crate::Result;
+use crate::english::calendar::{self, Jump};
+use crate::english::phrases;
+use crate::logic::Program;
+use crate::story::Story;
+use crate::world::{Fact, Standing};
+
+pub(super) const CHECK: Check = Check {
+    name: "dates-disagree",
+    kind: "timeline",
+    explanation: "A weekday, date or month does not follow from the one before and the time that has passed.\n\n\
+        \"It rained all Monday.\" ... \"The next morning, Thursday, was fine.\"\n\n\
+        Where a scene break gives no word of time, any amount may have passed and nothing is reported. Ignore it when the \
+        story has skipped days without saying so.",
+    find,
+};
+
+const WEEKDAYS: usize = 0;
+const DATES: usize = 1;
+
+fn find(case: &Case) -> Result<Vec<Candidate>> {
+    let story = case.story;
+    let events: Vec<&Fact> = story.calls(&["time"]).filter(|fact| is_today(story, fact)).collect();
+    let mut program = Program::default();
+    let mut last_sentence = [None; 2];
+    for (index, fact) in events.iter().enumerate() {
+        let moment = story.timeline.moments[fact.sentence];
+        let is_tomorrow = phrases!("to-?morrow (is|was|will be|would be)").is_match(story.text(fact.sentence));
+        // One fact may be an event on both lines.
+        for line in [WEEKDAYS, DATES] {
+            let time = index * 2 + line;
+            let at = time as i32;
+            match (calendar::weekday(&fact.value), calendar::days_of_year(&fact.value)) {
+                _ if last_sentence[line] == Some(fact.sentence) => continue,
+                (Some(day), _) if line == WEEKDAYS => program.fact("weekday", &[day, at]),
+                (_, Some((first, last))) if line == DATES => program.fact("date", &[first, last, at]),
+                _ => continue,
+            }
+            last_sentence[line] = Some(fact.sentence);
+            program.event(line, time, fact.confidence);
+            program.fact("elapsed", &[moment.days + i32::from(is_tomorrow), moment.slack, at]);
+            program.fact("era", &[moment.gaps + moment.long_gaps, at]);
+        }
+    }
+
+    let mut candidates = Vec::new();
+    for conflict in program.conflicts("calendar", case.definitions)? {
+        let (earlier, later) = (events[conflict.events[0] / 2], events[conflict.events[1] / 2]);
+        let days = story.timeline.moments[later.sentence].days - story.timeline.moments[earlier.sentence].days;
+        let passed = match days {
+            0 => "with no day said to pass".into(),
+            1 => "one day later".into(),
+            _ => format!("{days} days later"),
+        };
+        let message = format!("It is {}, and {passed} it is {}.", earlier.value, later.value);
+        let mut candidate = Candidate::new("the calendar", &[earlier, later], message, "the calendar does not allow it");
+        // Time slips by unremarked, so the count is sure only when the later date leans on it.
+        let is_counted = (later.sentence.saturating_sub(12)..=later.sentence).any(|sentence| matches!(story.timeline.jumps[sentence], Some(Jump::Days(..))));
+        candidate.doubt(!is_counted, 0.6);
+        candidate.doubt(later.sentence - earlier.sentence > 120, 0.55);
+        candidates.push(candidate);
+    }
+    Ok(candidates)
+}
+
+/// "Since Saturday" and "by June" are not the scene's own date.
+fn is_today(story: &Story, fact: &Fact) -> bool {
+    let text = story.text(fact.sentence);
+    let before = text.find(&fact.value).map_or(text, |at| crate::english::words::clause_before(text, at));
+    let says_today = phrases!("(to-?day|to-?morrow|it) is|it's").is_match(before);
+    let is_other_day = phrases!("since|until|till|last|every|due|would|will|had|previous|coming").is_match(before);
+    (fact.standing == Standing::Narrated || (fact.standing == Standing::Said && says_today)) && !is_other_day && fact.confidence >= 0.1
+}

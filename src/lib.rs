@@ -1,0 +1,54 @@
+//! Finds continuity errors in fiction, offline, and quotes both passages.
+//!
+//! A [`Manuscript`] is cut into sentences. A small language model writes Python for what each one
+//! states, and an embedded VM runs it. The cast works out who is who, and the timeline when. Then
+//! clingo and an entailment model look for what cannot both be true, and a [`Report`] quotes it.
+//!
+//! ```no_run
+//! use storyworld::{Checker, Manuscript, Options};
+//!
+//! let story = Manuscript::open(&["draft.md"])?;
+//! let report = Checker::new(Options::default())?.check(&story, None)?;
+//! for finding in &report.findings {
+//!     println!("{}", finding.message);
+//!     for passage in &finding.evidence {
+//!         println!("  line {}: {}", passage.line, passage.quote);
+//!     }
+//! }
+//! assert_eq!(report.coverage.failed, 0, "part of the story was not read");
+//! # Ok::<(), storyworld::Error>(())
+//! ```
+#![warn(missing_docs)]
+
+mod ask;
+mod cast;
+mod checker;
+mod checks;
+mod cli;
+mod definitions;
+mod english;
+mod error;
+mod eval;
+mod hash;
+mod judge;
+mod logic;
+mod manuscript;
+mod models;
+mod progress;
+mod reader;
+mod report;
+mod sandbox;
+mod schema;
+mod store;
+mod story;
+mod timeline;
+mod world;
+
+pub use ask::Answer;
+pub use checker::{Checker, Options};
+#[doc(hidden)]
+pub use cli::main as run_command;
+pub use error::{Error, Result};
+pub use manuscript::{Manuscript, Passage};
+pub use report::{Coverage, Finding, Report, Run, Unread};
+pub use world::state::{Character, Detail, Thing, World};

@@ -1,0 +1,223 @@
+//! A SmolLM2 model with an adapter merged in, converted to the GGUF file that llama.cpp loads.
+
+use super::Models;
+use super::hub::Source;
+use super::weights::{self, Tensor, Weights};
+use crate::error::OrModelError;
+use crate::{Error, Result, hash};
+use llama_cpp_sys_2 as sys;
+use serde::Deserialize;
+use std::collections::HashMap;
+use std::ffi::{CStr, CString};
+use std::io::Cursor;
+use std::path::{Path, PathBuf};
+
+pub(crate) struct Adapted<'a> {
+    pub base: &'a Source,
+    /// A safetensors file with peft's names.
+    pub adapter: &'a [u8],
+    pub scale: f32,
+}
+
+#[derive(Deserialize)]
+struct Config {
+    hidden_size: u32,
+    intermediate_size: u32,
+    max_position_embeddings: u32,
+    num_attention_heads: u32,
+    num_key_value_heads: u32,
+    num_hidden_layers: u32,
+    rms_norm_eps: f32,
+    rope_theta: f32,
+    bos_token_id: u32,
+    eos_token_id: u32,
+}
+
+#[derive(Deserialize)]
+struct Tokenizer {
+    added_tokens: Vec<Added>,
+    model: Pairs,
+}
+
+#[derive(Deserialize)]
+struct Added {
+    id: usize,
+}
+
+#[derive(Deserialize)]
+struct Pairs {
+    vocab: HashMap<String, usize>,
+    merges: Vec<String>,
+}
+
+impl Adapted<'_> {
+    pub fn hash(&self) -> String {
+        hash::of_parts([self.base.hash().as_bytes(), self.adapter, &self.scale.to_le_bytes()])[..16].to_owned()
+    }
+
+    /// The converted file, fetched and made first if need be.
+    pub fn file(&self, models: &Models) -> Result<PathBuf> {
+        super::llama::check_processor()?;
+        let folder = models.once(&format!("reader-{}", self.hash()), |draft| {
+            let base = self.base.fetch(models.progress)?;
+            self.convert(&base, &draft.join("model.gguf"), models)
+        })?;
+        Ok(folder.join("model.gguf"))
+    }
+
+    fn convert(&self, base: &Path, output: &Path, models: &Models) -> Result<()> {
+        let config: Config = weights::json(&base.join("config.json"))?;
+        let mut weights = Weights::open(&base.join("model.safetensors"))?;
+        let mut adapter = Weights::new(Cursor::new(self.adapter))?;
+        let mut file = Writer::new();
+        describe(&mut file, &config, weights::json(&base.join("tokenizer.json"))?)?;
+        // The output layer shares these weights.
+        file.tensor("token_embd.weight", &weights.get("model.embed_tokens.weight")?)?;
+        file.tensor("output_norm.weight", &weights.get("model.norm.weight")?)?;
+        let bar = models.progress.steps("Preparing the reader", config.num_hidden_layers as usize);
+        for layer in bar.wrap_iter(0..config.num_hidden_layers) {
+            for (theirs, ours, heads) in [
+                ("input_layernorm", "attn_norm", None),
+                ("self_attn.q_proj", "attn_q", Some(config.num_attention_heads)),
+                ("self_attn.k_proj", "attn_k", Some(config.num_key_value_heads)),
+                ("self_attn.v_proj", "attn_v", None),
+                ("self_attn.o_proj", "attn_output", None),
+                ("post_attention_layernorm", "ffn_norm", None),
+                ("mlp.gate_proj", "ffn_gate", None),
+                ("mlp.up_proj", "ffn_up", None),
+                ("mlp.down_proj", "ffn_down", None),
+            ] {
+                let name = format!("model.layers.{layer}.{theirs}");
+                let mut tensor = weights.get(&format!("{name}.weight"))?;
+                let [down, up] = ["A", "B"].map(|side| format!("base_model.model.{name}.lora_{side}.weight"));
+                if adapter.has(&down) {
+                    merge(&mut tensor, &adapter.get(&down)?, &adapter.get(&up)?, self.scale)?;
+                }
+                if let Some(heads) = heads {
+                    interleave(&mut tensor, heads as usize);
+                }
+                file.tensor(&format!("blk.{layer}.{ours}.weight"), &tensor)?;
+            }
+        }
+        file.write(output)
+    }
+}
+
+fn merge(weight: &mut Tensor, down: &Tensor, up: &Tensor, scale: f32) -> Result<()> {
+    let rank = down.shape.first().copied().unwrap_or(0);
+    if !matches!(weight.shape[..], [outputs, inputs] if rank > 0 && down.shape == [rank, inputs] && up.shape == [outputs, rank]) {
+        return Err(Error::Definition("The adapter was not trained on the model that its manifest names.".into()));
+    }
+    for (row, mix) in weight.values.chunks_mut(down.shape[1]).zip(up.values.chunks(rank)) {
+        for (direction, amount) in down.values.chunks(down.shape[1]).zip(mix) {
+            row.iter_mut().zip(direction).for_each(|(value, step)| *value += scale * amount * step);
+        }
+    }
+    Ok(())
+}
+
+/// llama.cpp rotates neighbouring rows of a head, where the published weights pair its two halves.
+fn interleave(weight: &mut Tensor, heads: usize) {
+    let (width, head) = (weight.shape[1], weight.shape[0] / heads);
+    let source = |row: usize| row / head * head + row % head / 2 + row % 2 * head / 2;
+    weight.values = (0..weight.shape[0]).flat_map(|row| &weight.values[source(row) * width..][..width]).copied().collect();
+}
+
+fn describe(file: &mut Writer, config: &Config, tokenizer: Tokenizer) -> Result<()> {
+    let mut tokens: Vec<(String, usize)> = tokenizer.model.vocab.into_iter().collect();
+    tokens.sort_by_key(|(_, id)| *id);
+    let is_control = |id: usize| tokenizer.added_tokens.iter().any(|added| added.id == id);
+    let kinds: Vec<i32> = (0..tokens.len()).map(|id| if is_control(id) { sys::LLAMA_TOKEN_TYPE_CONTROL } else { sys::LLAMA_TOKEN_TYPE_NORMAL } as i32).collect();
+    file.strings(c"tokenizer.ggml.tokens", tokens.into_iter().map(|(token, _)| token))?;
+    file.strings(c"tokenizer.ggml.merges", tokenizer.model.merges.into_iter())?;
+    // SAFETY: the context is live, and each setter copies its key and value.
+    unsafe {
+        for (key, value) in [(c"general.architecture", c"llama"), (c"tokenizer.ggml.model", c"gpt2"), (c"tokenizer.ggml.pre", c"smollm")] {
+            sys::gguf_set_val_str(file.gguf, key.as_ptr(), value.as_ptr());
+        }
+        for (key, value) in [
+            (c"general.file_type", sys::LLAMA_FTYPE_MOSTLY_Q8_0),
+            (c"llama.block_count", config.num_hidden_layers),
+            (c"llama.context_length", config.max_position_embeddings),
+            (c"llama.embedding_length", config.hidden_size),
+            (c"llama.feed_forward_length", config.intermediate_size),
+            (c"llama.attention.head_count", config.num_attention_heads),
+            (c"llama.attention.head_count_kv", config.num_key_value_heads),
+            (c"llama.rope.dimension_count", config.hidden_size / config.num_attention_heads),
+            (c"tokenizer.ggml.bos_token_id", config.bos_token_id),
+            (c"tokenizer.ggml.eos_token_id", config.eos_token_id),
+        ] {
+            sys::gguf_set_val_u32(file.gguf, key.as_ptr(), value);
+        }
+        sys::gguf_set_val_f32(file.gguf, c"llama.attention.layer_norm_rms_epsilon".as_ptr(), config.rms_norm_eps);
+        sys::gguf_set_val_f32(file.gguf, c"llama.rope.freq_base".as_ptr(), config.rope_theta);
+        sys::gguf_set_val_bool(file.gguf, c"tokenizer.ggml.add_bos_token".as_ptr(), false);
+        sys::gguf_set_arr_data(file.gguf, c"tokenizer.ggml.token_type".as_ptr(), sys::GGUF_TYPE_INT32, kinds.as_ptr().cast(), kinds.len());
+    }
+    Ok(())
+}
+
+/// ggml's own GGUF writer, which borrows each tensor's bytes until the file is written.
+struct Writer {
+    gguf: *mut sys::gguf_context,
+    ggml: *mut sys::ggml_context,
+    data: Vec<Vec<u8>>,
+}
+
+const TASK: &str = "write the converted model";
+
+impl Writer {
+    fn new() -> Self {
+        const MOST_TENSORS: usize = 4096;
+        // SAFETY: ggml allocates room for the tensors' descriptions itself; `drop` frees both contexts.
+        unsafe {
+            let room = sys::ggml_init_params { mem_size: MOST_TENSORS * sys::ggml_tensor_overhead(), mem_buffer: std::ptr::null_mut(), no_alloc: true };
+            Self { gguf: sys::gguf_init_empty(), ggml: sys::ggml_init(room), data: Vec::new() }
+        }
+    }
+
+    fn strings(&mut self, key: &CStr, values: impl Iterator<Item = String>) -> Result<()> {
+        let values = values.map(CString::new).collect::<std::result::Result<Vec<_>, _>>().or_could_not(TASK)?;
+        let mut pointers: Vec<_> = values.iter().map(|value| value.as_ptr()).collect();
+        // SAFETY: the strings outlive the call, which copies them.
+        unsafe { sys::gguf_set_arr_str(self.gguf, key.as_ptr(), pointers.as_mut_ptr(), pointers.len()) };
+        Ok(())
+    }
+
+    /// Matrices get 8 bits: at 4, the reader finds half as many right calls.
+    fn tensor(&mut self, name: &str, tensor: &Tensor) -> Result<()> {
+        let name = CString::new(name).or_could_not(TASK)?;
+        let (kind, rows, width) = match tensor.shape[..] {
+            [rows, width] if width % 32 == 0 => (sys::GGML_TYPE_Q8_0, rows as i64, width as i64),
+            _ => (sys::GGML_TYPE_F32, 1, tensor.values.len() as i64),
+        };
+        // SAFETY: `bytes` has the size that ggml gives for this shape, and lives in `self.data`.
+        unsafe {
+            let mut bytes = vec![0_u8; sys::ggml_row_size(kind, width) * rows as usize];
+            sys::ggml_quantize_chunk(kind, tensor.values.as_ptr(), bytes.as_mut_ptr().cast(), 0, rows, width, std::ptr::null());
+            let described = sys::ggml_new_tensor_2d(self.ggml, kind, width, rows);
+            sys::ggml_set_name(described, name.as_ptr());
+            sys::gguf_add_tensor(self.gguf, described);
+            sys::gguf_set_tensor_data(self.gguf, name.as_ptr(), bytes.as_ptr().cast());
+            self.data.push(bytes);
+        }
+        Ok(())
+    }
+
+    fn write(&self, path: &Path) -> Result<()> {
+        let name = CString::new(path.as_os_str().as_encoded_bytes()).or_could_not(TASK)?;
+        // SAFETY: every tensor's bytes are still in `self.data`.
+        let written = unsafe { sys::gguf_write_to_file(self.gguf, name.as_ptr(), false) };
+        written.then_some(()).ok_or_else(|| Error::Model(format!("Could not write {}; the disk may be full.", path.display())))
+    }
+}
+
+impl Drop for Writer {
+    fn drop(&mut self) {
+        // SAFETY: both were made in `new` and are not used again.
+        unsafe {
+            sys::gguf_free(self.gguf);
+            sys::ggml_free(self.ggml);
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Pinned files from the Hugging Face hub, kept in the cache that the user's other tools share.
+
+use crate::error::OrModelError;
+use crate::progress::Progress;
+use crate::{Error, Result};
+use hf_hub::progress::{DownloadEvent, ProgressEvent, ProgressHandler};
+use hf_hub::{HFClient, HFError};
+use indicatif::ProgressBar;
+use serde::Deserialize;
+use sha2::{Digest, Sha256};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Source {
+    pub repository: String,
+    pub revision: String,
+    pub files: BTreeMap<String, Pin>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Pin {
+    bytes: u64,
+    sha256: String,
+}
+
+impl Source {
+    /// Changes whenever any of the files would.
+    pub fn hash(&self) -> String {
+        crate::hash::of_parts(self.files.values().map(|pin| &pin.sha256))
+    }
+
+    /// The folder that holds every file, each checked against its pin.
+    pub fn fetch(&self, progress: Progress) -> Result<PathBuf> {
+        let client = HFClient::builder().retry_max_attempts(2).build_sync().or_could_not("set up a download")?;
+        let (owner, name) = hf_hub::split_id(&self.repository);
+        let repository = client.model(owner, name);
+        let bytes = self.files.values().map(|pin| pin.bytes).sum();
+        let meter = Arc::new(Meter { progress, name: self.repository.clone(), bytes, bar: OnceLock::new() });
+        let mut folder = PathBuf::new();
+        for (file, pin) in &self.files {
+            let download = |afresh: bool| {
+                let request = repository.download_file().filename(file).revision(&self.revision).force_download(afresh);
+                request.progress(meter.clone()).send().map_err(|cause| self.failure(&cause))
+            };
+            let mut path = download(false)?;
+            // hf-hub keeps whatever a server sent, an error page included.
+            if !pin.matches(&path) {
+                path = download(true)?;
+            }
+            if !pin.matches(&path) {
+                return Err(Error::Model(format!("{file} of {} arrived damaged twice; try again later.", self.repository)));
+            }
+            folder = path.ancestors().nth(Path::new(file).components().count()).unwrap_or(&path).to_owned();
+        }
+        Ok(folder)
+    }
+
+    fn failure(&self, cause: &HFError) -> Error {
+        let name = &self.repository;
+        Error::Model(if matches!(cause, HFError::Request { .. }) {
+            format!("Could not reach the model hub to download {name}; the first run needs a network connection, and later ones do not.")
+        } else {
+            format!("Could not download {name}: {cause}.")
+        })
+    }
+}
+
+impl Pin {
+    fn matches(&self, path: &Path) -> bool {
+        let mut hasher = Sha256::new();
+        let read = std::fs::File::open(path).and_then(|mut file| std::io::copy(&mut file, &mut hasher));
+        read.is_ok() && format!("{:x}", hasher.finalize()) == self.sha256
+    }
+}
+
+/// Says nothing until the hub answers, so that having no network is one sentence.
+struct Meter {
+    progress: Progress,
+    name: String,
+    bytes: u64,
+    bar: OnceLock<ProgressBar>,
+}
+
+impl ProgressHandler for Meter {
+    fn on_progress(&self, event: &ProgressEvent) {
+        let ProgressEvent::Download(event) = event else { return };
+        // A file that is already in the cache only completes.
+        if matches!(event, DownloadEvent::Complete) {
+            return;
+        }
+        let bar = self.bar.get_or_init(|| {
+            self.progress.say(&format!("Downloading {} ({} MB), once only.", self.name, self.bytes.div_ceil(1_000_000)));
+            self.progress.bytes("Downloading", self.bytes)
+        });
+        match event {
+            DownloadEvent::Start { total_bytes, .. } => bar.set_length(*total_bytes),
+            DownloadEvent::Progress { files } => bar.set_position(files.iter().map(|file| file.bytes_completed).sum()),
+            DownloadEvent::AggregateProgress { bytes_completed, .. } => bar.set_position(*bytes_completed),
+            DownloadEvent::Complete => {}
+        }
+    }
+}

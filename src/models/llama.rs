@@ -1,0 +1,134 @@
+//! A language model on embedded llama.cpp, with sequences that share a prefix.
+
+use crate::error::OrModelError;
+use crate::{Error, Result};
+use llama_cpp_2::context::LlamaContext;
+use llama_cpp_2::context::params::LlamaContextParams;
+use llama_cpp_2::llama_backend::LlamaBackend;
+use llama_cpp_2::llama_batch::LlamaBatch;
+use llama_cpp_2::model::LlamaModel;
+use llama_cpp_2::model::params::LlamaModelParams;
+use llama_cpp_2::token::LlamaToken;
+use std::num::NonZeroU32;
+use std::path::Path;
+use std::sync::OnceLock;
+
+pub(crate) type Token = usize;
+
+/// The tokens that all sequences may hold together.
+const ROOM: usize = 4096;
+pub(crate) const SEQUENCES: usize = 96;
+
+pub(crate) struct LanguageModel {
+    model: LlamaModel,
+    threads: i32,
+}
+
+/// A token at its place in a sequence.
+pub(crate) struct Step {
+    pub token: Token,
+    pub position: usize,
+    pub sequence: usize,
+    pub wants_logits: bool,
+}
+
+pub(crate) struct Decoder<'a> {
+    context: LlamaContext<'a>,
+    batch: LlamaBatch<'a>,
+}
+
+/// Without this, an old processor would die of an illegal instruction.
+pub(super) fn check_processor() -> Result<()> {
+    #[cfg(target_arch = "x86_64")]
+    {
+        if !(is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") && is_x86_feature_detected!("bmi2")) {
+            return Err(Error::Model("This processor lacks AVX2, which the reader needs.".into()));
+        }
+        // SAFETY: it only reports how ggml was compiled.
+        if unsafe { llama_cpp_sys_2::ggml_cpu_has_avx2() } == 0 {
+            return Err(Error::Model(
+                "This copy was built without vector instructions and would be thirty times slower; rebuild it with the variables of .cargo/config.toml.".into(),
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// llama.cpp allows one in a process.
+fn backend() -> Result<&'static LlamaBackend> {
+    static BACKEND: OnceLock<llama_cpp_2::Result<LlamaBackend>> = OnceLock::new();
+    let started = BACKEND.get_or_init(|| {
+        llama_cpp_2::send_logs_to_tracing(llama_cpp_2::LogOptions::default().with_logs_enabled(false));
+        LlamaBackend::init()
+    });
+    started.as_ref().or_could_not("start llama.cpp")
+}
+
+impl LanguageModel {
+    pub fn load(path: &Path, threads: usize) -> Result<Self> {
+        check_processor()?;
+        let model = LlamaModel::load_from_file(backend()?, path, &LlamaModelParams::default())
+            .map_err(|_| Error::Model(format!("{} is damaged; delete its folder and it will be made again.", path.display())))?;
+        Ok(Self { model, threads: threads as i32 })
+    }
+
+    pub fn start(&self) -> Token {
+        self.model.vocab().bos().0 as Token
+    }
+
+    /// Story text never becomes a control token, however it is spelt.
+    pub fn tokens(&self, text: &[u8]) -> Vec<Token> {
+        self.model.vocab().tokenize(text, false, false).into_iter().map(|token| token.0 as Token).collect()
+    }
+
+    /// The bytes of every token. A control token has none.
+    pub fn pieces(&self) -> Vec<Vec<u8>> {
+        let vocabulary = self.model.vocab();
+        vocabulary.tokens().map(|token| vocabulary.token_to_piece(token, false, None)).collect()
+    }
+
+    pub fn decoder(&self) -> Result<Decoder<'_>> {
+        let settings = LlamaContextParams::default()
+            .with_n_ctx(NonZeroU32::new(ROOM as u32))
+            .with_n_batch(ROOM as u32)
+            .with_n_seq_max(SEQUENCES as u32)
+            .with_kv_unified(true)
+            .with_n_threads(self.threads)
+            .with_n_threads_batch(self.threads);
+        let context = self.model.new_context(backend()?, settings).or_could_not("make room for the reader")?;
+        Ok(Decoder { context, batch: LlamaBatch::new(ROOM, 1) })
+    }
+}
+
+impl Decoder<'_> {
+    pub fn clear(&mut self) {
+        self.context.clear_kv_cache();
+    }
+
+    pub fn feed(&mut self, steps: &[Step]) -> Result<()> {
+        self.batch.clear();
+        for step in steps {
+            let token = LlamaToken(step.token as i32);
+            self.batch.add(token, step.position as i32, &[step.sequence as i32], step.wants_logits).or_could_not("fit the passage")?;
+        }
+        self.context.decode(&mut self.batch).or_could_not("run the reader")
+    }
+
+    /// The probability of each token after step `index` of the last `feed`.
+    pub fn probabilities(&self, index: usize) -> Vec<f32> {
+        let logits = self.context.get_logits_ith(index as i32);
+        let highest = logits.iter().copied().fold(f32::MIN, f32::max);
+        // Most of the vocabulary is too unlikely to be worth an exponential.
+        let weight = |gap: f32| if gap > -14.0 { gap.exp() } else { 0.0 };
+        let mut weights: Vec<f32> = logits.iter().map(|logit| weight(logit - highest)).collect();
+        let total: f32 = weights.iter().sum();
+        weights.iter_mut().for_each(|weight| *weight /= total);
+        weights
+    }
+
+    /// Makes `to` a sequence of the first `length` tokens of `from`. No data is copied.
+    pub fn branch(&mut self, from: usize, to: usize, length: usize) -> Result<()> {
+        assert!(to < SEQUENCES, "llama.cpp would abort the process");
+        self.context.copy_kv_cache_seq(from as i32, to as i32, None, Some(length as u32)).or_could_not("branch the reader")
+    }
+}

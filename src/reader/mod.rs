@@ -1,0 +1,76 @@
+//! Has a model write each sentence's Python. A reader sees only a window of prose, and knows
+//! nothing of the cast, so its replies can be cached.
+
+mod branches;
+pub(crate) mod grounding;
+pub(crate) mod labels;
+mod trained;
+mod windows;
+
+use crate::progress::Progress;
+use crate::store::Cache;
+use crate::{Result, hash};
+use serde::{Deserialize, Serialize};
+pub(crate) use trained::Trained;
+pub(crate) use windows::Window;
+
+/// One line of Python, and how sure the model was of it.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub(crate) struct Line {
+    pub code: String,
+    /// That there is anything to record here at all.
+    pub called_for: f32,
+    /// Of the standing, the call's name, and then each argument.
+    pub parts: Vec<f32>,
+}
+
+/// A sentence's code, or why it has none.
+pub(crate) type Reply = std::result::Result<Vec<Line>, String>;
+
+pub(crate) trait Reader {
+    /// All that a reply depends on, besides its window.
+    fn identity(&self) -> String;
+
+    /// Calls `answer` for each window in turn, with a reply for each of its sentences.
+    fn read(&self, windows: &[&Window], answer: &mut dyn FnMut(Vec<Reply>)) -> Result<()>;
+}
+
+impl Line {
+    /// That the call is right, whatever its standing. The wording of a value has many right forms,
+    /// among which the model's belief is split, so it counts for less than who the call is about.
+    pub fn probability(&self) -> f32 {
+        let rest: f32 = self.parts.iter().skip(3).product();
+        self.called_for * self.parts.iter().take(3).skip(1).product::<f32>() * rest.sqrt()
+    }
+}
+
+/// The code of a reply; none if it failed.
+pub(crate) fn program(reply: &Reply) -> String {
+    reply.iter().flatten().map(|line| format!("{}\n", line.code)).collect()
+}
+
+/// A reply for each sentence of each passage. No window spans two passages.
+pub(crate) fn read(reader: &dyn Reader, passages: &[Vec<&str>], cache: &Cache, progress: Progress) -> Result<Vec<Reply>> {
+    let windows: Vec<Window> = passages.iter().flat_map(|sentences| windows::cut(sentences)).collect();
+    let identity = reader.identity();
+    let key = |window: &Window| hash::of_parts([&identity, &window.context.to_string()].map(String::as_str).iter().chain(window.sentences));
+    let mut replies: Vec<Option<Vec<Reply>>> = windows.iter().map(|window| cache.get(&key(window))).collect();
+    let missing: Vec<usize> = (0..windows.len()).filter(|&index| replies[index].is_none()).collect();
+    if !missing.is_empty() {
+        let bar = progress.steps("Reading", missing.len());
+        let mut places = bar.wrap_iter(missing.iter());
+        reader.read(&missing.iter().map(|&index| &windows[index]).collect::<Vec<_>>(), &mut |answer| {
+            let Some(&index) = places.next() else { return };
+            if answer.iter().all(Reply::is_ok) {
+                cache.put(&key(&windows[index]), &answer);
+            }
+            replies[index] = Some(answer);
+        })?;
+    }
+    let whole = |(window, answer): (&Window, Option<Vec<Reply>>)| {
+        let mut answer = answer.unwrap_or_default();
+        answer.resize(window.sentences.len() - window.context, Err("the reader gave no reply".into()));
+        answer
+    };
+    Ok(windows.iter().zip(replies).flat_map(whole).collect())
+}

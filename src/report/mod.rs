@@ -1,0 +1,126 @@
+//! What a check found, and how much of the story it read. These types are the JSON.
+
+mod terminal;
+
+use crate::checks::Candidate;
+use crate::story::Story;
+use crate::{Passage, hash};
+use serde::Serialize;
+
+/// The result of checking a story. Its `Display` is the terminal report.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// Of the JSON format.
+    pub version: u32,
+    /// From 0 to 1, how likely the story is to hold a contradiction. Counts candidates too weak to report.
+    pub score: f64,
+    /// The most confident first.
+    pub findings: Vec<Finding>,
+    /// No findings means a clean story only if nothing failed to be read.
+    pub coverage: Coverage,
+    /// What is needed to repeat the result.
+    pub run: Run,
+}
+
+/// One slip.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// Stays the same through edits elsewhere in the story.
+    pub id: String,
+    /// The check that found it, such as `acts-after-death`.
+    pub check: String,
+    /// Who or what it is about.
+    pub entity: String,
+    /// From 0 to 1.
+    pub confidence: f64,
+    /// The slip, in a sentence.
+    pub message: String,
+    /// The passages in conflict, in text order.
+    pub evidence: Vec<Passage>,
+    /// The facts that were read from them, and the rule that they break.
+    pub proof: Vec<String>,
+}
+
+/// How many sentences were read.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Coverage {
+    /// All of them, a premise's included.
+    pub sentences: usize,
+    /// Those whose code was written and ran.
+    pub read: usize,
+    /// Those passed over on purpose.
+    pub skipped: usize,
+    /// Those that could not be read.
+    pub failed: usize,
+    /// Each that failed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unread: Vec<Unread>,
+}
+
+/// A sentence that could not be read.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Unread {
+    /// The sentence.
+    pub passage: Passage,
+    /// Why not.
+    pub reason: String,
+}
+
+/// The program, models and settings behind a report.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Run {
+    /// This crate's version.
+    pub storyworld: String,
+    /// The kind of reader.
+    pub reader: String,
+    /// Its model, with the revision and a hash that covers the adapter.
+    pub model: String,
+    /// The entailment model, with its revision.
+    pub entailment: String,
+    /// The schema's name and hash.
+    pub schema: String,
+    /// A hash of the logic modules.
+    pub rules: String,
+    /// The threshold for findings.
+    pub min_confidence: f64,
+}
+
+pub(crate) fn rounded(confidence: f32) -> f64 {
+    (f64::from(confidence) * 1000.0).round() / 1000.0
+}
+
+impl Report {
+    /// `candidates` come the most confident first.
+    pub(crate) fn new(story: &Story, candidates: &[Candidate], run: Run) -> Self {
+        let finding = |candidate: &Candidate| Finding {
+            id: hash::of_parts(candidate.sentences.iter().map(|&sentence| story.text(sentence)).chain([candidate.check]))[..8].to_owned(),
+            check: candidate.check.to_owned(),
+            entity: candidate.entity.clone(),
+            confidence: rounded(candidate.confidence),
+            message: candidate.message.clone(),
+            evidence: candidate.sentences.iter().map(|&sentence| story.manuscript.passage(sentence)).collect(),
+            proof: candidate.proof.clone(),
+        };
+        Self {
+            version: 1,
+            score: candidates.first().map_or(0.0, |surest| rounded(surest.confidence)),
+            findings: candidates.iter().filter(|candidate| rounded(candidate.confidence) >= run.min_confidence).map(finding).collect(),
+            coverage: Coverage::of(story, story.len()),
+            run,
+        }
+    }
+}
+
+impl Coverage {
+    /// Of the first `end` sentences.
+    pub(crate) fn of(story: &Story, end: usize) -> Self {
+        let failure = |(index, reply): (usize, &crate::reader::Reply)| Some(Unread { passage: story.manuscript.passage(index), reason: reply.as_ref().err()?.clone() });
+        let unread: Vec<Unread> = story.replies[..end].iter().enumerate().filter_map(failure).collect();
+        Self { sentences: end, read: end - unread.len(), skipped: 0, failed: unread.len(), unread }
+    }
+}

@@ -1,0 +1,78 @@
+//! Reports as a novelist reads them in a terminal.
+
+use crate::{Answer, Coverage, Detail, Passage, Report, World};
+use std::fmt::{Display, Formatter, Result};
+
+const WIDTH: usize = 88;
+
+/// Story text may hold escape codes, which a terminal would obey.
+fn write_wrapped(out: &mut Formatter, first: &str, indent: &str, text: &str) -> Result {
+    let plain = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+    let options = textwrap::Options::new(WIDTH).initial_indent(first).subsequent_indent(indent).break_words(false);
+    let options = options.word_separator(textwrap::WordSeparator::AsciiSpace).word_splitter(textwrap::WordSplitter::NoHyphenation);
+    writeln!(out, "{}", textwrap::fill(&plain, options))
+}
+
+fn write_passage(out: &mut Formatter, passage: &Passage) -> Result {
+    write_wrapped(out, "   ", "   ", &format!("{}, line {} ({})", passage.chapter, passage.line, passage.file))?;
+    write_wrapped(out, "   | ", "   | ", &passage.quote)
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn write_unread(out: &mut Formatter, coverage: &Coverage) -> Result {
+    if coverage.failed > 0 {
+        writeln!(out, "{} of {} could not be read, and may hide errors:", coverage.failed, counted(coverage.sentences, "sentence"))?;
+    }
+    coverage.unread.iter().try_for_each(|unread| write_wrapped(out, "   ", "   ", &format!("{}, line {}: {}", unread.passage.file, unread.passage.line, unread.reason)))
+}
+
+impl Display for Report {
+    fn fmt(&self, out: &mut Formatter) -> Result {
+        for (number, finding) in (1..).zip(&self.findings) {
+            write_wrapped(out, &format!("{number}. "), "   ", &finding.message)?;
+            for passage in &finding.evidence {
+                writeln!(out)?;
+                write_passage(out, passage)?;
+            }
+            writeln!(out)?;
+            let steps: Vec<&str> = finding.proof.iter().map(|step| step.trim_end_matches('.')).collect();
+            write_wrapped(out, "   Why: ", "   ", &format!("{}.", steps.join("; ")))?;
+            writeln!(out, "   [{}, confidence {:.2}, id {}]\n", finding.check, finding.confidence, finding.id)?;
+        }
+        let read = counted(self.coverage.read, "sentence");
+        match self.findings.len() {
+            0 => writeln!(out, "Nothing found in the {read} read. It finds only some slips, so this is no proof that there are none.")?,
+            count => writeln!(out, "{} in the {read} read.", counted(count, "possible continuity error"))?,
+        }
+        write_unread(out, &self.coverage)
+    }
+}
+
+impl Display for World {
+    fn fmt(&self, out: &mut Formatter) -> Result {
+        let people = self.characters.iter().map(|character| (&character.name, &character.aliases[..], &character.details));
+        let things = self.things.iter().map(|thing| (&thing.name, &[][..], &thing.details));
+        for (name, aliases, details) in people.chain(things) {
+            let also = if aliases.is_empty() { String::new() } else { format!(" (also {})", aliases.join(", ")) };
+            write_wrapped(out, "", "   ", &format!("{name}{also}"))?;
+            for Detail { attribute, value, evidence } in details {
+                write_wrapped(out, "   ", "      ", &format!("{attribute}: {value} ({}, line {})", evidence.chapter, evidence.line))?;
+            }
+        }
+        write_unread(out, &self.coverage)
+    }
+}
+
+impl Display for Answer {
+    fn fmt(&self, out: &mut Formatter) -> Result {
+        write_wrapped(out, "", "", self.answer.as_deref().unwrap_or("The story does not say, as far as it was understood."))?;
+        for passage in &self.evidence {
+            writeln!(out)?;
+            write_passage(out, passage)?;
+        }
+        write_unread(out, &self.coverage)
+    }
+}

@@ -1,0 +1,196 @@
+//! A schema's TOML, checked so that each mistake is reported with its line.
+
+use super::{Argument, Attribute, Call, Changes, Kind, Schema};
+use crate::definitions::{mistake, parse_toml};
+use crate::english::words;
+use crate::{Error, Result, hash};
+use serde::Deserialize;
+use std::collections::BTreeMap;
+use toml::Spanned;
+
+type Text = Spanned<String>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(rename = "version")]
+    _version: u32,
+    name: Text,
+    concepts: BTreeMap<String, String>,
+    standings: Spanned<BTreeMap<Text, String>>,
+    call: Vec<CallTable>,
+    #[serde(default)]
+    attribute: Vec<AttributeTable>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct CallTable {
+    name: Text,
+    about: String,
+    arguments: Vec<Text>,
+    #[serde(default)]
+    standings: Vec<Text>,
+    #[serde(default)]
+    changes: Changes,
+    says: Text,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct AttributeTable {
+    name: String,
+    call: Text,
+    #[serde(default)]
+    topics: Vec<String>,
+    changes: Option<Changes>,
+    #[serde(default)]
+    causes: Vec<String>,
+    says: Option<Text>,
+}
+
+const RESERVED: &str = "and as assert async await break class continue def del elif else except finally for from global if \
+    import in is lambda nonlocal not or pass raise return try while with yield self updates";
+
+pub(super) fn parse(name: &str, text: &str) -> Result<Schema> {
+    let file: File = parse_toml(name, text)?;
+    Parser { name, text, file: &file }.schema()
+}
+
+struct Parser<'a> {
+    name: &'a str,
+    text: &'a str,
+    file: &'a File,
+}
+
+impl Parser<'_> {
+    fn mistake<T>(&self, at: &Spanned<T>, problem: &str) -> Error {
+        mistake(self.name, self.text, at.span().start, problem)
+    }
+
+    fn schema(&self) -> Result<Schema> {
+        let standings = self.file.standings.get_ref().keys().map(|name| self.python_name(name, name.get_ref()));
+        let standings = standings.collect::<Result<Vec<_>>>()?;
+        if standings.is_empty() {
+            return Err(self.mistake(&self.file.standings, "a schema needs a standing, such as `world`"));
+        }
+        let mut calls: Vec<Call> = Vec::new();
+        for table in &self.file.call {
+            if calls.iter().any(|call| call.name == *table.name.get_ref()) {
+                return Err(self.mistake(&table.name, &format!("the call `{}` is declared twice", table.name.get_ref())));
+            }
+            calls.push(self.call(table, &standings)?);
+        }
+        let attributes = self.file.attribute.iter().map(|table| self.attribute(table, &calls)).collect::<Result<_>>()?;
+        let name = self.python_name(&self.file.name, self.file.name.get_ref())?;
+        Ok(Schema { name, hash: hash::sha256(self.text.as_bytes())[..16].to_owned(), standings, calls, attributes })
+    }
+
+    fn python_name(&self, at: &Text, name: &str) -> Result<String> {
+        let plain = name.starts_with(|c: char| c.is_ascii_lowercase()) && name.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '_'));
+        if !plain {
+            return Err(self.mistake(at, &format!("`{name}` must be a lower-case letter and then letters, digits or underscores")));
+        }
+        if RESERVED.split(' ').any(|word| word == name) {
+            return Err(self.mistake(at, &format!("`{name}` is reserved in Python")));
+        }
+        Ok(name.to_owned())
+    }
+
+    fn call(&self, table: &CallTable, known: &[String]) -> Result<Call> {
+        let mut arguments: Vec<Argument> = Vec::new();
+        for declared in &table.arguments {
+            let argument = self.argument(declared)?;
+            if arguments.iter().any(|other| other.name == argument.name) {
+                return Err(self.mistake(declared, &format!("the argument `{}` is declared twice", argument.name)));
+            }
+            arguments.push(argument);
+        }
+        if arguments.is_empty() {
+            return Err(self.mistake(&table.name, "a call needs at least one argument"));
+        }
+        if let Some(unknown) = table.standings.iter().find(|standing| !known.contains(standing.get_ref())) {
+            return Err(self.mistake(unknown, &format!("`{}` is not under [standings]", unknown.get_ref())));
+        }
+        let own: Vec<String> = table.standings.iter().map(|standing| standing.get_ref().clone()).collect();
+        Ok(Call {
+            name: self.python_name(&table.name, table.name.get_ref())?,
+            about: table.about.clone(),
+            says: self.wording(&table.says, &arguments)?,
+            arguments,
+            standings: if own.is_empty() { known.to_vec() } else { own },
+            changes: table.changes,
+        })
+    }
+
+    fn argument(&self, declared: &Text) -> Result<Argument> {
+        let (name, kind) =
+            declared.get_ref().split_once(':').ok_or_else(|| self.mistake(declared, "an argument is written \"name: type\""))?;
+        let options: Vec<&str> = kind.split('|').map(str::trim).collect();
+        let literal = |option: &&str| {
+            let word = option.strip_prefix('\'')?.strip_suffix('\'')?;
+            word.chars().all(|c| c.is_alphanumeric() || c == ' ').then(|| word.to_owned())
+        };
+        let kind = match (options.as_slice(), options.iter().map(literal).collect()) {
+            (["text"], _) => Kind::Text,
+            (["integer"], _) => Kind::Integer,
+            (_, Some(literals)) => Kind::OneOf(literals),
+            _ => match options.iter().find(|option| !self.file.concepts.contains_key(**option)) {
+                Some(unknown) => return Err(self.mistake(declared, &format!("`{unknown}` is not text, integer or a concept"))),
+                None => Kind::Concepts(options.iter().map(|&concept| concept.to_owned()).collect()),
+            },
+        };
+        Ok(Argument { name: self.python_name(declared, name.trim())?, kind })
+    }
+
+    fn wording(&self, says: &Text, arguments: &[Argument]) -> Result<String> {
+        for piece in says.get_ref().split('{').skip(1) {
+            let name = piece.split_once('}').map(|(name, _)| name);
+            if !arguments.iter().any(|argument| Some(argument.name.as_str()) == name) {
+                return Err(self.mistake(says, &format!("`{{{}}}` is not an argument of the call", name.unwrap_or(piece))));
+            }
+        }
+        Ok(says.get_ref().clone())
+    }
+
+    fn attribute(&self, table: &AttributeTable, calls: &[Call]) -> Result<Attribute> {
+        let call = calls.iter().find(|call| call.name == *table.call.get_ref());
+        let call = call.ok_or_else(|| self.mistake(&table.call, &format!("there is no call `{}`", table.call.get_ref())))?;
+        Ok(Attribute {
+            name: table.name.clone(),
+            call: call.name.clone(),
+            topics: table.topics.iter().chain([&table.name]).map(|topic| words::stems(topic)).collect(),
+            changes: table.changes.unwrap_or(call.changes),
+            causes: table.causes.iter().flat_map(|cause| words::stems(cause)).collect(),
+            says: table.says.as_ref().map_or_else(|| Ok(call.says.clone()), |says| self.wording(says, &call.arguments))?,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parse;
+
+    const FICTION: &str = include_str!("../../world_schemas/fiction.toml");
+
+    #[test]
+    fn each_mistake_is_reported_on_its_line() {
+        for (right, wrong, problem) in [
+            ("version = 1", "version = 2", "reads version 1"),
+            ("name = \"age\"", "name = \"look\"", "declared twice"),
+            ("name = \"age\"", "name = \"class\"", "reserved"),
+            ("name = \"age\"", "name = \"x():\\n  import os\"", "lower-case"),
+            ("years: integer", "years: number", "`number` is not"),
+            ("years: integer", "years", "name: type"),
+            ("{years} years", "{yeers} years", "{yeers}"),
+            ("changes = \"forwards\"", "changes = \"sideways\"", "sideways"),
+            ("changes = \"forwards\"", "chnages = \"forwards\"", "chnages"),
+            ("standings = [\"world\"]", "standings = [\"wrld\"]", "`wrld`"),
+            ("call = \"fact\"", "call = \"fcat\"", "no call `fcat`"),
+        ] {
+            let line = 1 + FICTION[..FICTION.find(right).unwrap()].matches('\n').count();
+            let message = parse("mine.toml", &FICTION.replacen(right, wrong, 1)).unwrap_err().to_string();
+            assert!(message.starts_with(&format!("mine.toml, line {line}:")) && message.contains(problem), "{message}");
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! From a reader's replies to a story understood: its cast, its timeline and its facts.
+
+use crate::cast::{Cast, Who};
+use crate::english::kin::Relation;
+use crate::english::{names, phrases, words};
+use crate::manuscript::{Manuscript, Sentence};
+use crate::reader::{Reply, grounding};
+use crate::sandbox::{self, Update};
+use crate::schema::{Kind, Schema};
+use crate::timeline::Timeline;
+use crate::world::{Fact, Standing, Subject};
+use crate::Result;
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+pub(crate) struct Story {
+    pub manuscript: Manuscript,
+    /// This many sentences at the start are the premise.
+    pub premise: usize,
+    pub cast: Cast,
+    pub timeline: Timeline,
+    /// In text order.
+    pub facts: Vec<Fact>,
+    /// Each sentence's code that ran, or why none did.
+    pub replies: Vec<Reply>,
+    /// The sentences that use each stem.
+    index: HashMap<String, Vec<usize>>,
+}
+
+/// A call that ran and that its sentence supports.
+struct Call {
+    sentence: usize,
+    update: Update,
+    confidence: f32,
+    /// That the standing is right.
+    standing: f32,
+}
+
+impl Story {
+    pub fn understand(manuscript: Manuscript, premise: usize, mut replies: Vec<Reply>, schema: &Schema) -> Result<Self> {
+        let calls = run(&manuscript, &mut replies, schema)?;
+        let people: Vec<&str> = calls.iter().filter(|call| call.confidence >= 0.3).flat_map(|call| people(call, schema)).collect();
+        let mut cast = Cast::of(&manuscript, &people);
+        learn_descriptions(&calls, &mut cast);
+        let mut facts: Vec<Fact> = calls.iter().filter_map(|call| fact(call, &manuscript.sentences[call.sentence], &mut cast, schema)).collect();
+        let timeline = Timeline::of(&manuscript, &facts, premise);
+        for fact in facts.iter_mut().filter(|fact| fact.is_present() && fact.call != "scene") {
+            fact.standing = timeline.standing(fact.sentence).unwrap_or(fact.standing);
+        }
+        let mut index: HashMap<String, Vec<usize>> = HashMap::new();
+        for (number, sentence) in manuscript.sentences.iter().enumerate() {
+            for stem in words::stems(&sentence.text).into_iter().collect::<HashSet<_>>() {
+                index.entry(stem).or_default().push(number);
+            }
+        }
+        Ok(Self { manuscript, premise, cast, timeline, facts, replies, index })
+    }
+
+    /// The Python that ran for the first `end` sentences. A sentence is one line, so it stays a comment.
+    pub fn program(&self, schema: &Schema, end: usize) -> String {
+        let mut python = schema.stubs() + "\n";
+        for (index, reply) in self.replies[..end].iter().enumerate() {
+            python += &format!("## {}\n", self.text(index));
+            match reply {
+                Ok(lines) => python.extend(lines.iter().map(|line| format!("{}  # {:.2}\n", line.code, line.probability()))),
+                Err(reason) => python += &format!("# Not read: {}\n", reason.replace(char::is_control, " ")),
+            }
+        }
+        python
+    }
+
+    pub fn len(&self) -> usize {
+        self.manuscript.sentences.len()
+    }
+
+    /// The sentences of `range` that use a word with this stem.
+    pub fn uses(&self, stem: &str, range: Range<usize>) -> &[usize] {
+        let all = self.index.get(stem).map_or(&[][..], Vec::as_slice);
+        let bound = |end: usize| all.partition_point(|&sentence| sentence < end);
+        &all[bound(range.start)..bound(range.end.max(range.start))]
+    }
+
+    /// A sentence with its first pronoun for `who` replaced by the name, so that it stands alone.
+    pub fn naming(&self, who: Who, index: usize) -> String {
+        let mut text = self.text(index).to_owned();
+        if let Some(mention) = self.cast.mentions_of(who, index).next().filter(|mention| !mention.in_speech) {
+            let name = self.cast.name(who);
+            let has_ending = text[mention.end..].starts_with('\'');
+            text.replace_range(mention.start..mention.end, &if mention.is_possessive && !has_ending { format!("{name}'s") } else { name.to_owned() });
+        }
+        words::capitalised(&text)
+    }
+
+    pub fn sentence(&self, index: usize) -> &Sentence {
+        &self.manuscript.sentences[index]
+    }
+
+    pub fn text(&self, index: usize) -> &str {
+        &self.sentence(index).text
+    }
+
+    pub fn calls<'a>(&'a self, names: &'a [&str]) -> impl Iterator<Item = &'a Fact> {
+        self.facts.iter().filter(|fact| names.contains(&fact.call.as_str()))
+    }
+
+    pub fn facts_of(&self, sentence: usize) -> &[Fact] {
+        let bound = |end: usize| self.facts.partition_point(|fact| fact.sentence < end);
+        &self.facts[bound(sentence)..bound(sentence + 1)]
+    }
+}
+
+/// Runs each reply in the sandbox. One that fails there becomes a failed reply.
+fn run(manuscript: &Manuscript, replies: &mut [Reply], schema: &Schema) -> Result<Vec<Call>> {
+    let outcomes = sandbox::run(schema, replies.iter().map(crate::reader::program).collect())?;
+    let mut calls = Vec::new();
+    for (sentence, (reply, outcome)) in replies.iter_mut().zip(outcomes).enumerate() {
+        let updates = outcome.unwrap_or_else(|cause| {
+            *reply = Err(cause);
+            Vec::new()
+        });
+        for (line, mut update) in reply.iter().flatten().zip(updates) {
+            let confidence = line.probability() * grounding::support(&mut update, &manuscript.sentences[sentence].text);
+            if confidence > 0.02 {
+                calls.push(Call { sentence, update, confidence, standing: line.parts.first().copied().unwrap_or(1.0) });
+            }
+        }
+    }
+    Ok(calls)
+}
+
+fn allows(kind: &Kind, concept: &str) -> bool {
+    matches!(kind, Kind::Concepts(concepts) if concepts.iter().any(|known| known == concept))
+}
+
+/// The arguments of a call that can only be people.
+fn people<'a>(call: &'a Call, schema: &'a Schema) -> impl Iterator<Item = &'a str> {
+    let Update { call: name, values, .. } = &call.update;
+    let is_bodily = ["look", "fact"].contains(&name.as_str()) && !phrases!("colou?r|material|size|rooms|count").is_match(&values[1]);
+    let arguments = schema.call(name).into_iter().flat_map(|call| &call.arguments).zip(values);
+    arguments.filter(move |(argument, _)| allows(&argument.kind, "character") && (is_bodily || !allows(&argument.kind, "thing"))).map(|(_, value)| value.as_str())
+}
+
+/// Once Colin is called the landlord, "the landlord" is Colin.
+fn learn_descriptions(calls: &[Call], cast: &mut Cast) {
+    for call in calls.iter().filter(|call| call.confidence >= 0.5 && call.update.standing != "unreal") {
+        let Some(who) = cast.named(&call.update.values[0]) else { continue };
+        match (call.update.call.as_str(), &call.update.values[1..]) {
+            ("job", [role]) => cast.describe(who, None, role),
+            ("kin", [relation, of]) if Relation::named(relation).is_some_and(Relation::is_sole) => {
+                if let Some(of) = cast.named(of) {
+                    cast.describe(who, Some(of), relation);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn fact(call: &Call, sentence: &Sentence, cast: &mut Cast, schema: &Schema) -> Option<Fact> {
+    let declared = schema.call(&call.update.call)?;
+    let is_person = |index: usize| allows(&declared.arguments[index].kind, "character");
+    let mut values = call.update.values.clone();
+    let plain: Vec<usize> = (0..values.len()).filter(|&index| !is_person(index)).collect();
+    let value = plain.last().map_or_else(String::new, |&index| values[index].clone());
+    let topic = if plain.len() > 1 { &values[plain[0]] } else { &declared.name };
+    let attribute = schema.attribute(declared, topic);
+    let at = spot(sentence, if value.is_empty() { &values[0] } else { &value }, call.update.standing == "said");
+
+    let (mut subject, mut other, mut confidence) = (Subject::Story, None, call.confidence);
+    for index in (0..values.len()).filter(|&index| is_person(index)) {
+        if allows(&declared.arguments[index].kind, "thing") && !names_a_person(&values[index], cast) {
+            subject = Subject::Thing(words::head(&values[index])?);
+            continue;
+        }
+        // Only the subject stands near the value: "her brother Pip" is about Pip, whatever "her" is.
+        let near = if index == 0 && declared.name != "kin" { at } else { spot(sentence, "", sentence.is_speech_at(at)) };
+        match cast.resolve(&values[index], call.sentence, sentence, near) {
+            Some((who, sureness)) => {
+                values[index] = cast.name(who).to_owned();
+                if index == 0 { subject = Subject::Character(who) } else { other = Some(who) }
+                confidence *= if index == 0 { sureness } else { sureness.sqrt() };
+            }
+            None if index == 0 && !["lose", "give", "get"].contains(&declared.name.as_str()) => return None,
+            None => {}
+        }
+    }
+
+    // The manuscript knows better than the reader what is in quotation marks.
+    let standing = match call.update.standing.as_str() {
+        "past" => Standing::Past,
+        "unreal" => Standing::Unreal,
+        _ if declared.standings.len() == 1 => Standing::Narrated,
+        _ if sentence.is_speech_at(at) => Standing::Said,
+        "said" => Standing::Said,
+        _ => Standing::Narrated,
+    };
+    let says = attribute.sentence(declared, &values);
+    let confidence = confidence * call.standing.sqrt();
+    Some(Fact { sentence: call.sentence, standing, call: declared.name.clone(), subject, name: values.swap_remove(0), attribute, value, other, says, confidence })
+}
+
+/// The byte of a sentence that a value was copied from, or else the start of its speech or narration.
+fn spot(sentence: &Sentence, value: &str, prefer_speech: bool) -> usize {
+    let stems = words::stems(value);
+    let number = crate::english::numbers::all(&sentence.text).into_iter().find(|number| number.value.to_string() == value);
+    let by_stem = || stems.iter().find_map(|stem| words::find(&sentence.text, stem));
+    let by_standing = || words::split(&sentence.text).iter().map(|word| word.start).find(|&at| sentence.is_speech_at(at) == prefer_speech);
+    number.map(|number| number.range.start).or_else(by_stem).or_else(by_standing).unwrap_or(0)
+}
+
+fn names_a_person(written: &str, cast: &Cast) -> bool {
+    let is_word_for_one = |word: &str| ["i", "you"].contains(&word) || names::sex_of_pronoun(word).is_some() || names::person_noun(word).is_some();
+    cast.named(written).is_some() || words::split(written).last().is_some_and(|last| is_word_for_one(&last.lower))
+}

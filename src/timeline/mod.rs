@@ -1,0 +1,106 @@
+//! When each sentence happens. Scenes follow text order, except dreams and memories, which stand
+//! outside it and end at a scene break at the latest. Knows nothing of checks.
+
+use crate::english::calendar::{self, Jump};
+use crate::english::phrases;
+use crate::manuscript::{Manuscript, Sentence};
+use crate::world::{Fact, Standing};
+
+/// A dream or memory whose end goes unremarked is taken to end after this many paragraphs.
+const LONGEST_ASIDE: usize = 3;
+
+/// Running totals from the start of the story, so that two moments are compared by subtraction.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Moment {
+    /// Days that the story says have passed, give or take `slack`.
+    pub days: i32,
+    pub slack: i32,
+    /// Jumps of a length that is not stated, and scene breaks with no word of time.
+    pub gaps: i32,
+    /// Mentions of years going by that could not be counted.
+    pub long_gaps: i32,
+    /// Jumps of any kind longer than minutes.
+    pub jumps: i32,
+    aside: Option<Standing>,
+}
+
+pub(crate) struct Timeline {
+    pub moments: Vec<Moment>,
+    /// The jump that each sentence states.
+    pub jumps: Vec<Option<Jump>>,
+}
+
+impl Timeline {
+    pub fn of(manuscript: &Manuscript, facts: &[Fact], premise: usize) -> Self {
+        let sentences = &manuscript.sentences;
+        let mut timeline = Self { moments: vec![Moment::default(); sentences.len()], jumps: vec![None; sentences.len()] };
+        timeline.mark_asides(sentences, facts);
+        let mut spans: Vec<Option<&Fact>> = vec![None; sentences.len()];
+        for fact in facts.iter().filter(|fact| fact.call == "later" && fact.standing == Standing::Narrated && fact.confidence >= 0.15) {
+            spans[fact.sentence] = spans[fact.sentence].filter(|other| other.confidence > fact.confidence).or(Some(fact));
+        }
+        for (index, sentence) in sentences.iter().enumerate().filter(|(index, _)| timeline.moments[*index].aside.is_none()) {
+            timeline.jumps[index] = stated_jump(sentence).or(spans[index].map(|fact| calendar::jump(&fact.value)));
+        }
+
+        let mut now = Moment::default();
+        for (index, sentence) in sentences.iter().enumerate() {
+            let is_break = index > 0 && index != premise && sentences[index - 1].section != sentence.section;
+            let is_timed = timeline.jumps[index..].iter().take(3).any(Option::is_some);
+            let jump = timeline.jumps[index].or((is_break && !is_timed).then_some(Jump::Unknown));
+            match jump {
+                Some(Jump::Days(days, slack)) => (now.days, now.slack) = (now.days.saturating_add(days), now.slack.saturating_add(slack)),
+                Some(Jump::Unknown) => now.gaps += 1,
+                _ => {}
+            }
+            let is_counted = matches!(jump, Some(Jump::Days(..)));
+            let years_pass = phrases!(r"years? (later|after|on|passed|went|had passed|rolled|slipped)|(after|over|through) (the |many |some )?years|gr[eo]wn? (up|old)|decades?");
+            now.long_gaps += i32::from(!is_counted && years_pass.is_match(&sentence.text));
+            now.jumps += i32::from(is_break || jump.is_some_and(|jump| jump != Jump::Minutes));
+            timeline.moments[index] = Moment { aside: timeline.moments[index].aside, ..now };
+        }
+        timeline
+    }
+
+    /// The standing of whatever is told inside a dream or a memory.
+    pub fn standing(&self, sentence: usize) -> Option<Standing> {
+        self.moments[sentence].aside
+    }
+
+    fn mark_asides(&mut self, sentences: &[Sentence], facts: &[Fact]) {
+        let mut scenes = facts.iter().filter(|fact| fact.call == "scene" && fact.confidence >= 0.3).peekable();
+        let mut open: Option<(Standing, &Sentence)> = None;
+        for (index, sentence) in sentences.iter().enumerate() {
+            open = open.filter(|(_, start)| start.section == sentence.section && sentence.paragraph < start.paragraph + LONGEST_ASIDE);
+            let narrates = |pattern: &regex::Regex| pattern.find_iter(&sentence.text).any(|found| !sentence.is_speech_at(found.start()));
+            if narrates(phrases!(r"dream(ed|t|s) (that|of|he|she|I|they)|in (his|her|my|the|a) dream")) {
+                open = Some((Standing::Unreal, sentence));
+            }
+            let mut wakes = narrates(phrases!(r"(he|she|I) (woke|wakes|awoke)"));
+            while let Some(scene) = scenes.next_if(|scene| scene.sentence == index) {
+                match scene.value.as_str() {
+                    "dream" => open = Some((Standing::Unreal, sentence)),
+                    "memory" => open = open.or(Some((Standing::Past, sentence))),
+                    _ => wakes = true,
+                }
+            }
+            // A dream is often known for one only on waking.
+            if wakes && open.take().is_none() && narrates(phrases!("woke|wakes|awoke")) {
+                let dreamt = (0..index).rev().take_while(|&earlier| sentences[earlier].paragraph == sentence.paragraph).take(12);
+                dreamt.for_each(|earlier| self.moments[earlier].aside = Some(Standing::Unreal));
+            }
+            self.moments[index].aside = open.map(|(standing, _)| standing);
+        }
+    }
+}
+
+/// The few set phrases for a jump need no model.
+fn stated_jump(sentence: &Sentence) -> Option<Jump> {
+    let set_phrases = phrases!(
+        r"(next|following) (morning|day|afternoon|evening|night|week|month|year|spring|summer|autumn|winter)|",
+        r"([\w-]+ ){1,2}(minute|hour|day|week|fortnight|month|year)s? (later|afterwards?|went by|passed|had passed)"
+    );
+    let found = set_phrases.find_iter(&sentence.text).find(|found| !sentence.is_speech_at(found.start()))?;
+    let before = crate::english::words::clause_before(&sentence.text, found.start());
+    Some(calendar::jump(found.as_str())).filter(|_| !crate::english::words::is_supposed(before) && !phrases!("until|till|for|had").is_match(before))
+}
