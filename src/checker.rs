@@ -37,7 +37,15 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { schema: "fiction".into(), min_confidence: 0.55, threads: None, cache_dir: None, models_dir: None, definitions_dir: None, progress: false }
+        Self {
+            schema: "fiction".into(),
+            min_confidence: 0.55,
+            threads: None,
+            cache_dir: None,
+            models_dir: None,
+            definitions_dir: None,
+            progress: false,
+        }
     }
 }
 
@@ -56,7 +64,9 @@ impl Checker {
         if !(0.0..=1.0).contains(&options.min_confidence) {
             return Err(Error::Input("The minimum confidence must be between 0 and 1.".into()));
         }
-        let threads = options.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS));
+        let threads = options
+            .threads
+            .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS));
         if !(1..=MOST_THREADS).contains(&threads) {
             return Err(Error::Input(format!("The number of threads must be between 1 and {MOST_THREADS}.")));
         }
@@ -64,11 +74,18 @@ impl Checker {
             return Err(Error::Input(format!("{} is not a folder.", folder.display())));
         }
         let in_user_cache = |name: &str| {
-            let folder = dirs::cache_dir().ok_or_else(|| Error::Input("There is no home folder to keep models in; set HOME.".into()))?;
+            let folder = dirs::cache_dir()
+                .ok_or_else(|| Error::Input("There is no home folder to keep models in; set HOME.".into()))?;
             Ok(folder.join("storyworld").join(name))
         };
-        let named = options.models_dir.or_else(|| std::env::var_os("STORYWORLD_MODELS").filter(|path| !path.is_empty()).map(PathBuf::from));
-        let models = Models { folder: named.map_or_else(|| in_user_cache("models"), Ok)?, threads, progress: Progress { shown: options.progress } };
+        let named = options
+            .models_dir
+            .or_else(|| std::env::var_os("STORYWORLD_MODELS").filter(|path| !path.is_empty()).map(PathBuf::from));
+        let models = Models {
+            folder: named.map_or_else(|| in_user_cache("models"), Ok)?,
+            threads,
+            progress: Progress { shown: options.progress },
+        };
         let definitions = Definitions { overrides: options.definitions_dir };
         let schema = Schema::load(&options.schema, &definitions)?;
         let reader = Trained::new(&schema, &definitions, &models)?;
@@ -103,8 +120,17 @@ impl Checker {
         self.understand_with(&self.reader, story, premise)
     }
 
-    pub(crate) fn understand_with(&self, reader: &dyn Reader, story: &Manuscript, premise: Option<&Manuscript>) -> Result<Story> {
-        let passages: Vec<Vec<&str>> = premise.into_iter().chain([story]).map(|text| text.sentences.iter().map(|sentence| sentence.text.as_str()).collect()).collect();
+    pub(crate) fn understand_with(
+        &self,
+        reader: &dyn Reader,
+        story: &Manuscript,
+        premise: Option<&Manuscript>,
+    ) -> Result<Story> {
+        let passages: Vec<Vec<&str>> = premise
+            .into_iter()
+            .chain([story])
+            .map(|text| text.sentences.iter().map(|sentence| sentence.text.as_str()).collect())
+            .collect();
         let replies = self.read(reader, &passages)?;
         let whole = premise.map_or_else(|| story.clone(), |premise| story.after(premise));
         Story::understand(whole, premise.map_or(0, |premise| premise.sentences.len()), replies, &self.schema)

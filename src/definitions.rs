@@ -41,7 +41,8 @@ impl Definitions {
     }
 
     pub fn text(&self, name: &str) -> Result<String> {
-        String::from_utf8(self.bytes(name)?.into_owned()).map_err(|_| Error::Definition(format!("{name} is not UTF-8 text.")))
+        String::from_utf8(self.bytes(name)?.into_owned())
+            .map_err(|_| Error::Definition(format!("{name} is not UTF-8 text.")))
     }
 
     /// Of the logic modules in use.
@@ -61,7 +62,8 @@ pub(crate) fn parse_toml<T: DeserializeOwned>(name: &str, text: &str) -> Result<
     struct Versioned {
         version: toml::Spanned<u32>,
     }
-    let located = |cause: toml::de::Error| mistake(name, text, cause.span().map_or(0, |span| span.start), cause.message());
+    let located =
+        |cause: toml::de::Error| mistake(name, text, cause.span().map_or(0, |span| span.start), cause.message());
     let Versioned { version } = toml::from_str(text).map_err(located)?;
     if *version.get_ref() != 1 {
         let problem = format!("this release reads version 1, not {}", version.get_ref());

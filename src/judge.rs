@@ -40,6 +40,8 @@ impl Judge {
         if forwards < self.manifest.threshold {
             return Ok(0.0);
         }
-        Ok(Some(forwards.min(self.verdict(other, one)?.contradiction)).filter(|&both| both >= self.manifest.threshold).unwrap_or(0.0))
+        Ok(Some(forwards.min(self.verdict(other, one)?.contradiction))
+            .filter(|&both| both >= self.manifest.threshold)
+            .unwrap_or(0.0))
     }
 }

@@ -11,18 +11,28 @@ pub(crate) struct Cache(Connection);
 impl Cache {
     pub fn open(folder: &Path) -> Result<Self> {
         let refused = |cause: &dyn std::fmt::Display| {
-            Error::Input(format!("The cache in {} cannot be used ({cause}); name another folder with --cache-dir.", folder.display()))
+            Error::Input(format!(
+                "The cache in {} cannot be used ({cause}); name another folder with --cache-dir.",
+                folder.display()
+            ))
         };
         std::fs::create_dir_all(folder).map_err(|cause| refused(&cause))?;
         let path = folder.join("answers-1.sqlite");
         let opened = match Self::connect(&path) {
-            Err(cause) if matches!(cause.sqlite_error_code(), Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt)) => {
+            Err(cause)
+                if matches!(cause.sqlite_error_code(), Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt)) =>
+            {
                 std::fs::remove_file(&path).map_err(|cause| refused(&cause))?;
                 Self::connect(&path)
             }
             other => other,
         };
         opened.map_err(|cause| refused(&cause))
+    }
+
+    #[cfg(test)]
+    pub fn in_memory() -> Self {
+        Self::connect(Path::new(":memory:")).unwrap()
     }
 
     fn connect(path: &Path) -> rusqlite::Result<Self> {
@@ -35,7 +45,8 @@ impl Cache {
     }
 
     pub fn get<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
-        let value: String = self.0.query_row("SELECT value FROM answers WHERE key = ?", [key], |row| row.get(0)).ok()?;
+        let value: String =
+            self.0.query_row("SELECT value FROM answers WHERE key = ?", [key], |row| row.get(0)).ok()?;
         serde_json::from_str(&value).ok()
     }
 

@@ -1,5 +1,6 @@
 //! From a reader's replies to a story understood: its cast, its timeline and its facts.
 
+use crate::Result;
 use crate::cast::{Cast, Who};
 use crate::english::kin::Relation;
 use crate::english::{names, phrases, words};
@@ -9,7 +10,6 @@ use crate::sandbox::{self, Update};
 use crate::schema::{Kind, Schema};
 use crate::timeline::Timeline;
 use crate::world::{Fact, Standing, Subject};
-use crate::Result;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
@@ -37,12 +37,21 @@ struct Call {
 }
 
 impl Story {
-    pub fn understand(manuscript: Manuscript, premise: usize, mut replies: Vec<Reply>, schema: &Schema) -> Result<Self> {
+    pub fn understand(
+        manuscript: Manuscript,
+        premise: usize,
+        mut replies: Vec<Reply>,
+        schema: &Schema,
+    ) -> Result<Self> {
         let calls = run(&manuscript, &mut replies, schema)?;
-        let people: Vec<&str> = calls.iter().filter(|call| call.confidence >= 0.3).flat_map(|call| people(call, schema)).collect();
+        let people: Vec<&str> =
+            calls.iter().filter(|call| call.confidence >= 0.3).flat_map(|call| people(call, schema)).collect();
         let mut cast = Cast::of(&manuscript, &people);
         learn_descriptions(&calls, &mut cast);
-        let mut facts: Vec<Fact> = calls.iter().filter_map(|call| fact(call, &manuscript.sentences[call.sentence], &mut cast, schema)).collect();
+        let mut facts: Vec<Fact> = calls
+            .iter()
+            .filter_map(|call| fact(call, &manuscript.sentences[call.sentence], &mut cast, schema))
+            .collect();
         let timeline = Timeline::of(&manuscript, &facts, premise);
         for fact in facts.iter_mut().filter(|fact| fact.is_present() && fact.call != "scene") {
             fact.standing = timeline.standing(fact.sentence).unwrap_or(fact.standing);
@@ -62,7 +71,9 @@ impl Story {
         for (index, reply) in self.replies[..end].iter().enumerate() {
             python += &format!("## {}\n", self.text(index));
             match reply {
-                Ok(lines) => python.extend(lines.iter().map(|line| format!("{}  # {:.2}\n", line.code, line.probability()))),
+                Ok(lines) => {
+                    python.extend(lines.iter().map(|line| format!("{}  # {:.2}\n", line.code, line.probability())))
+                }
                 Err(reason) => python += &format!("# Not read: {}\n", reason.replace(char::is_control, " ")),
             }
         }
@@ -86,7 +97,10 @@ impl Story {
         if let Some(mention) = self.cast.mentions_of(who, index).next().filter(|mention| !mention.in_speech) {
             let name = self.cast.name(who);
             let has_ending = text[mention.end..].starts_with('\'');
-            text.replace_range(mention.start..mention.end, &if mention.is_possessive && !has_ending { format!("{name}'s") } else { name.to_owned() });
+            text.replace_range(
+                mention.start..mention.end,
+                &if mention.is_possessive && !has_ending { format!("{name}'s") } else { name.to_owned() },
+            );
         }
         words::capitalised(&text)
     }
@@ -135,9 +149,14 @@ fn allows(kind: &Kind, concept: &str) -> bool {
 /// The arguments of a call that can only be people.
 fn people<'a>(call: &'a Call, schema: &'a Schema) -> impl Iterator<Item = &'a str> {
     let Update { call: name, values, .. } = &call.update;
-    let is_bodily = ["look", "fact"].contains(&name.as_str()) && !phrases!("colou?r|material|size|rooms|count").is_match(&values[1]);
+    let is_bodily = ["look", "fact"].contains(&name.as_str())
+        && !phrases!("colou?r|material|size|rooms|count").is_match(&values[1]);
     let arguments = schema.call(name).into_iter().flat_map(|call| &call.arguments).zip(values);
-    arguments.filter(move |(argument, _)| allows(&argument.kind, "character") && (is_bodily || !allows(&argument.kind, "thing"))).map(|(_, value)| value.as_str())
+    arguments
+        .filter(move |(argument, _)| {
+            allows(&argument.kind, "character") && (is_bodily || !allows(&argument.kind, "thing"))
+        })
+        .map(|(_, value)| value.as_str())
 }
 
 /// Once Colin is called the landlord, "the landlord" is Colin.
@@ -173,11 +192,16 @@ fn fact(call: &Call, sentence: &Sentence, cast: &mut Cast, schema: &Schema) -> O
             continue;
         }
         // Only the subject stands near the value: "her brother Pip" is about Pip, whatever "her" is.
-        let near = if index == 0 && declared.name != "kin" { at } else { spot(sentence, "", sentence.is_speech_at(at)) };
+        let near =
+            if index == 0 && declared.name != "kin" { at } else { spot(sentence, "", sentence.is_speech_at(at)) };
         match cast.resolve(&values[index], call.sentence, sentence, near) {
             Some((who, sureness)) => {
                 values[index] = cast.name(who).to_owned();
-                if index == 0 { subject = Subject::Character(who) } else { other = Some(who) }
+                if index == 0 {
+                    subject = Subject::Character(who)
+                } else {
+                    other = Some(who)
+                }
                 confidence *= if index == 0 { sureness } else { sureness.sqrt() };
             }
             None if index == 0 && !["lose", "give", "get"].contains(&declared.name.as_str()) => return None,
@@ -196,19 +220,39 @@ fn fact(call: &Call, sentence: &Sentence, cast: &mut Cast, schema: &Schema) -> O
     };
     let says = attribute.sentence(declared, &values);
     let confidence = confidence * call.standing.sqrt();
-    Some(Fact { sentence: call.sentence, standing, call: declared.name.clone(), subject, name: values.swap_remove(0), attribute, value, other, says, confidence })
+    Some(Fact {
+        sentence: call.sentence,
+        standing,
+        call: declared.name.clone(),
+        subject,
+        name: values.swap_remove(0),
+        attribute,
+        value,
+        other,
+        says,
+        confidence,
+    })
 }
 
 /// The byte of a sentence that a value was copied from, or else the start of its speech or narration.
 fn spot(sentence: &Sentence, value: &str, prefer_speech: bool) -> usize {
     let stems = words::stems(value);
-    let number = crate::english::numbers::all(&sentence.text).into_iter().find(|number| number.value.to_string() == value);
+    let number =
+        crate::english::numbers::all(&sentence.text).into_iter().find(|number| number.value.to_string() == value);
     let by_stem = || stems.iter().find_map(|stem| words::find(&sentence.text, stem));
-    let by_standing = || words::split(&sentence.text).iter().map(|word| word.start).find(|&at| sentence.is_speech_at(at) == prefer_speech);
+    let by_standing = || {
+        words::split(&sentence.text)
+            .iter()
+            .map(|word| word.start)
+            .find(|&at| sentence.is_speech_at(at) == prefer_speech)
+    };
     number.map(|number| number.range.start).or_else(by_stem).or_else(by_standing).unwrap_or(0)
 }
 
 fn names_a_person(written: &str, cast: &Cast) -> bool {
-    let is_word_for_one = |word: &str| ["i", "you"].contains(&word) || names::sex_of_pronoun(word).is_some() || names::person_noun(word).is_some();
-    cast.named(written).is_some() || words::split(written).last().is_some_and(|last| is_word_for_one(&last.lower))
+    let is_word_for_one = |word: &str| {
+        ["i", "you"].contains(&word) || names::sex_of_pronoun(word).is_some() || names::person_noun(word).is_some()
+    };
+    (cast.named(written).is_some() && words::split(written).iter().any(words::Word::is_capitalised))
+        || words::split(written).last().is_some_and(|last| is_word_for_one(&last.lower))
 }

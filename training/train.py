@@ -69,7 +69,7 @@ def train(reader: Reader, tokenizer: Tokenizer, stage: dict[str, Any], data: Pat
         set_adapter(reader, adapter)
         optimiser.load_state_dict(state)
     began, seen, losses = time.time(), 0, []
-    for step in range(first, len(batches)):
+    for step in range(first, stage.get("stop", len(batches))):
         optimiser.param_groups[0]["lr"] = stage["rate"] * min((step + 1) / WARM_UP, 1 - step / len(batches))
         examples = [example(passage, tokenizer) for passage in batches[step]]
         count = sum(len(parts[-1]) for parts in examples)

@@ -65,8 +65,14 @@ struct Habits {
 
 fn opens_sentence(text: &str, word: &Word) -> bool {
     let before = text[..word.start].trim_end();
-    let after_title = before.strip_suffix('.').and_then(|rest| rest.rsplit([' ', '"']).next()).is_some_and(|title| names::is_abbreviated_title(&title.to_lowercase()));
-    before.is_empty() || (before.ends_with(['"', '\'', '.', '!', '?', ':', '—', '(']) && !after_title && !text[..word.start].ends_with("\" "))
+    let after_title = before
+        .strip_suffix('.')
+        .and_then(|rest| rest.rsplit([' ', '"']).next())
+        .is_some_and(|title| names::is_abbreviated_title(&title.to_lowercase()));
+    before.is_empty()
+        || (before.ends_with(['"', '\'', '.', '!', '?', ':', '—', '('])
+            && !after_title
+            && !text[..word.start].ends_with("\" "))
 }
 
 impl Habits {
@@ -75,8 +81,11 @@ impl Habits {
         if !word.is_capitalised() || words::is_function_word(&word.lower) || numbers::whole(&word.lower).is_some() {
             return false;
         }
-        if calendar::is_calendar_word(&word.lower) || word_set!("god heaven heavens christ chapter sir ma'am").contains(word.lower.as_str()) {
-            let before_a_name = words.get(at + 1).is_some_and(|next| next.is_capitalised() && next.start == word.end() + 1);
+        if calendar::is_calendar_word(&word.lower)
+            || word_set!("god heaven heavens christ chapter sir ma'am").contains(word.lower.as_str())
+        {
+            let before_a_name =
+                words.get(at + 1).is_some_and(|next| next.is_capitalised() && next.start == word.end() + 1);
             return self.suggested.contains(&word.lower) || (word.lower == "sir" && before_a_name);
         }
         let is_shouted = word.text.len() > 1 && word.text != word.lower && word.text == word.text.to_uppercase();
@@ -85,11 +94,17 @@ impl Habits {
         }
         let never_plain = !self.lower_case.contains(&word.lower);
         let next = words.get(at + 1).filter(|next| next.start <= word.end() + 2);
-        let leads = |next: &Word| words::is_speech_verb(&next.lower) || (next.is_capitalised() && self.suggested.contains(&next.lower) && next.start == word.end() + 1);
+        let leads = |next: &Word| {
+            words::is_speech_verb(&next.lower)
+                || (next.is_capitalised() && self.suggested.contains(&next.lower) && next.start == word.end() + 1)
+        };
         names::is_title(&word.lower)
             || self.suggested.contains(&word.lower)
-            || (self.capitalised.contains(&word.lower) && (never_plain || names::sex_of_given_name(&word.lower).is_some()))
-            || (never_plain && (names::sex_of_given_name(&word.lower).is_some() || (next.is_some_and(leads) && !word.lower.ends_with("ly") && !word.lower.ends_with("ing"))))
+            || (self.capitalised.contains(&word.lower)
+                && (never_plain || names::sex_of_given_name(&word.lower).is_some()))
+            || (never_plain
+                && (names::sex_of_given_name(&word.lower).is_some()
+                    || (next.is_some_and(leads) && !word.lower.ends_with("ly") && !word.lower.ends_with("ing"))))
     }
 
     /// Runs of name words, as ranges of `words`.
@@ -99,8 +114,13 @@ impl Habits {
             let continues = |last: &Word| {
                 let gap = &text[last.end()..words[at].start];
                 let is_short = names::is_abbreviated_title(&last.lower) || last.text.chars().count() == 1;
-                let starts_another = names::is_title(&words[at].lower) && !names::is_title(&last.lower) && names::sex_of_title(&words[at].lower).is_some();
-                !starts_another && (gap == " " || (gap == ". " && is_short) || (gap.starts_with(' ') && names::is_particle(gap.trim())))
+                let starts_another = names::is_title(&words[at].lower)
+                    && !names::is_title(&last.lower)
+                    && names::sex_of_title(&words[at].lower).is_some();
+                !starts_another
+                    && (gap == " "
+                        || (gap == ". " && is_short)
+                        || (gap.starts_with(' ') && names::is_particle(gap.trim())))
             };
             match runs.last_mut() {
                 Some(run) if continues(&words[run.end - 1]) => run.end = at + 1,
@@ -122,12 +142,16 @@ pub(super) fn find(manuscript: &Manuscript, people: &[&str]) -> Found {
             }
         }
     }
-    let suggested = people.iter().map(|person| words::split(person)).filter(|words| words.iter().all(|word| word.is_capitalised() || names::is_particle(&word.lower)));
+    let suggested = people
+        .iter()
+        .map(|person| words::split(person))
+        .filter(|words| words.iter().all(|word| word.is_capitalised() || names::is_particle(&word.lower)));
     habits.suggested = suggested.flatten().map(|word| word.lower).collect();
 
     let (mut names, mut places): (Vec<Name>, Vec<Vec<_>>) = Default::default();
     let mut by_key: HashMap<String, usize> = HashMap::new();
     let mut speaks: HashSet<usize> = HashSet::new();
+    let mut as_places: HashMap<usize, usize> = HashMap::new();
     for (index, sentence) in manuscript.sentences.iter().enumerate() {
         let words = words::split(&sentence.text);
         places.push(Vec::new());
@@ -137,22 +161,40 @@ pub(super) fn find(manuscript: &Manuscript, people: &[&str]) -> Found {
             let id = *by_key.entry(name.key()).or_insert(names.len());
             if id == names.len() {
                 names.push(name);
-            } else if names[id].written == names[id].written.to_uppercase() || name.written.len() < names[id].written.len() {
+            } else if names[id].written == names[id].written.to_uppercase()
+                || name.written.len() < names[id].written.len()
+            {
                 names[id].written = name.written;
             }
             names[id].uses.push(index);
             let beside = [words[..run.start].iter().rfind(|word| word.lower != "the"), words.get(run.end)];
             let is_tag = |word: &Word| words::is_speech_verb(&word.lower) && word.start <= range.end + 1;
-            if !sentence.speech.is_empty() && !sentence.is_speech_at(range.start) && beside.into_iter().flatten().any(is_tag) {
+            if !sentence.speech.is_empty()
+                && !sentence.is_speech_at(range.start)
+                && beside.into_iter().flatten().any(is_tag)
+            {
                 speaks.insert(id);
             }
             // "Her brother Pip", "his wife, Carla".
-            if beside[0].is_some_and(|word| Relation::named(&word.lower).is_some() && word.end() + 1 == range.start) {
+            let before = beside[0].filter(|word| [" ", " the "].contains(&&sentence.text[word.end()..range.start]));
+            if let Some(relation) = before.and_then(|word| Relation::named(&word.lower)) {
                 speaks.insert(id);
+                relation.sex.inspect(|sex| names[id].pronouns[usize::from(*sex == Sex::Male)] += 3);
             }
+            let is_somewhere = words[..run.start]
+                .last()
+                .is_some_and(|word| word_set!("in at the from into near").contains(word.lower.as_str()));
+            *as_places.entry(id).or_default() += usize::from(is_somewhere);
             places[index].push((range, id));
         }
     }
+    // A name that is often followed by "he" or "she", and seldom follows "in" or "the", is a person's.
+    let mut trial = names.clone();
+    count_pronouns(manuscript, &places, &mut trial);
+    let is_followed = |id: usize, name: &Name| {
+        name.pronouns[0].max(name.pronouns[1]) >= 2 + name.uses.len() / 12 && as_places[&id] * 5 <= name.uses.len()
+    };
+    speaks.extend((0..trial.len()).filter(|&id| is_followed(id, &trial[id])));
     let is_person = which_are_people(&names, &speaks, &habits.suggested);
     places.iter_mut().for_each(|found| found.retain(|(_, id)| is_person[*id]));
     count_pronouns(manuscript, &places, &mut names);
@@ -165,17 +207,30 @@ pub(super) fn find(manuscript: &Manuscript, people: &[&str]) -> Found {
 /// Towns, ships and inns have names too.
 fn which_are_people(names: &[Name], speaks: &HashSet<usize>, suggested: &HashSet<String>) -> Vec<bool> {
     let is_place = |name: &Name| {
-        let kinds = word_set!("house hall street road lane avenue park river county church inn hotel station school college bay lake island city square farm abbey valley");
-        name.titles.is_empty() && name.parts.len() > 1 && name.parts.last().is_some_and(|last| kinds.contains(last.as_str()))
+        let kinds = word_set!(
+            "house hall street road lane avenue park river county church inn hotel station school college bay lake island city square farm abbey valley"
+        );
+        name.titles.is_empty()
+            && name.parts.len() > 1
+            && name.parts.last().is_some_and(|last| kinds.contains(last.as_str()))
     };
     let shown = |(id, name): (usize, &Name)| {
         let is_given = |part: &String| names::sex_of_given_name(part).is_some() || Relation::named(part).is_some();
-        let is_family = name.parts.is_empty() && name.titles.iter().any(|title| Relation::named(title).is_some_and(Relation::is_sole));
+        let is_family = name.parts.is_empty()
+            && name.titles.iter().any(|title| Relation::named(title).is_some_and(Relation::is_sole));
         let is_suggested = name.titles.iter().chain(&name.parts).all(|word| suggested.contains(word));
-        speaks.contains(&id) || is_suggested || is_family || (!is_place(name) && name.parts.first().is_some_and(|first| !name.titles.is_empty() || is_given(first)))
+        speaks.contains(&id)
+            || is_suggested
+            || is_family
+            || (!is_place(name) && name.parts.first().is_some_and(|first| !name.titles.is_empty() || is_given(first)))
     };
     let shown: Vec<bool> = names.iter().enumerate().map(shown).collect();
-    let known: HashSet<&String> = names.iter().zip(&shown).filter(|(_, shown)| **shown).flat_map(|(name, _)| name.titles.iter().chain(&name.parts)).collect();
+    let known: HashSet<&String> = names
+        .iter()
+        .zip(&shown)
+        .filter(|(_, shown)| **shown)
+        .flat_map(|(name, _)| name.titles.iter().chain(&name.parts))
+        .collect();
     let by_part = |name: &Name| match &name.parts[..] {
         [] => name.titles.iter().all(|title| known.contains(title) && names::sex_of_title(title).is_none()),
         [only] => known.contains(only),
@@ -195,7 +250,9 @@ fn count_pronouns(manuscript: &Manuscript, places: &[Vec<(Range<usize>, usize)>]
                 named_here += 1;
                 last = (named_here == 1).then_some((*id, index));
             } else if let Some(sex) = names::sex_of_pronoun(&word.lower).filter(|_| word.lower != "him")
-                && let Some((id, _)) = last.take().filter(|(_, at)| index - at <= 1 && manuscript.sentences[*at].paragraph == sentence.paragraph)
+                && let Some((id, _)) = last
+                    .take()
+                    .filter(|(_, at)| index - at <= 1 && manuscript.sentences[*at].paragraph == sentence.paragraph)
             {
                 names[id].pronouns[usize::from(sex == Sex::Male)] += 1;
             }

@@ -8,7 +8,7 @@ mod narrators;
 mod resolve;
 mod speakers;
 
-use crate::english::names::Sex;
+use crate::english::names::{Sex, may_agree};
 use crate::manuscript::Manuscript;
 pub(crate) use forms::Name;
 use std::collections::HashMap;
@@ -74,7 +74,13 @@ impl Cast {
     }
 
     pub fn named(&self, written: &str) -> Option<Who> {
-        self.by_name.get(&Name::parse(written)?.key()).copied()
+        let name = Name::parse(written)?;
+        let by_parts = || {
+            let who = *self.by_name.get(name.parts.first()?)?;
+            let fits = name.parts.iter().all(|part| self.by_name.get(part) == Some(&who));
+            Some(who).filter(|_| fits && may_agree(name.sex(), self.characters[who].sex))
+        };
+        self.by_name.get(&name.key()).copied().or_else(by_parts)
     }
 
     pub fn name(&self, who: Who) -> &str {

@@ -3,8 +3,8 @@
 use super::{Cast, Kind, Mention, Who};
 use crate::english::kin::Relation;
 use crate::english::names;
-use crate::english::words::{self, Word};
 use crate::english::phrases;
+use crate::english::words::{self, Word};
 use crate::manuscript::Sentence;
 
 /// Where a call was made: the sentence, and the byte of it that the call is about.
@@ -24,13 +24,20 @@ impl Cast {
     fn resolve_at(&mut self, written: &str, spot: Spot) -> Option<(Who, f32)> {
         let lower = written.trim().to_lowercase();
         if ["i", "me", "my", "myself"].contains(&lower.as_str()) {
-            return if spot.sentence.is_speech_at(spot.at) { Some((self.speakers[spot.index]?, 0.8)) } else { Some((self.narrators[spot.index], 1.0)) };
+            return if spot.sentence.is_speech_at(spot.at) {
+                Some((self.speakers[spot.index]?, 0.8))
+            } else {
+                Some((self.narrators[spot.index], 1.0))
+            };
         }
         if lower == "you" {
             return Some((self.hearers[spot.index].unwrap_or(self.narrators[spot.index]), 0.6));
         }
         if let Some(sex) = names::sex_of_pronoun(&lower) {
-            return Some((self.nearest(spot, |mention| mention.kind == Kind::Pronoun && mention.sex == Some(sex))?.who?, 0.7));
+            return Some((
+                self.nearest(spot, |mention| mention.kind == Kind::Pronoun && mention.sex == Some(sex))?.who?,
+                0.7,
+            ));
         }
         let words = words::split(written);
         let is_family = Relation::named(written).is_some_and(Relation::is_sole);
@@ -43,7 +50,8 @@ impl Cast {
     /// The last fitting mention before the spot, or else the first after it.
     fn nearest(&self, spot: Spot, fits: impl Fn(&Mention) -> bool) -> Option<&Mention> {
         let in_speech = spot.sentence.is_speech_at(spot.at);
-        let mut fitting = self.mentions[spot.index].iter().filter(|mention| mention.in_speech == in_speech && fits(mention));
+        let mut fitting =
+            self.mentions[spot.index].iter().filter(|mention| mention.in_speech == in_speech && fits(mention));
         fitting.clone().rfind(|mention| mention.start <= spot.at).or_else(|| fitting.next())
     }
 
@@ -51,17 +59,24 @@ impl Cast {
     fn confirm(&self, who: Who, spot: Spot) -> (Who, f32) {
         let agrees = |mention: &Mention| names::may_agree(mention.sex, self.characters[who].sex);
         let nearest = self.nearest(spot, |_| true);
-        let owner = nearest.filter(|mention| mention.kind == Kind::Pronoun && mention.is_possessive && (mention.end..mention.end + 16).contains(&spot.at));
+        let owner = nearest.filter(|mention| {
+            mention.kind == Kind::Pronoun && mention.is_possessive && (mention.end..mention.end + 16).contains(&spot.at)
+        });
         let pronoun = self.nearest(spot, |mention| mention.kind == Kind::Pronoun);
         let any_agrees = self.nearest(spot, |mention| mention.kind == Kind::Pronoun && agrees(mention)).is_some();
         let is_named = self.mentions_of(who, spot.index).any(|mention| mention.kind == Kind::Name);
         let in_speech = spot.sentence.is_speech_at(spot.at);
         let says_you = in_speech && phrases!("your?").is_match(&spot.sentence.text);
-        let is_meant = self.mentions_of(who, spot.index).next().is_some() || (says_you && self.hearers[spot.index] == Some(who));
+        let is_meant =
+            self.mentions_of(who, spot.index).next().is_some() || (says_you && self.hearers[spot.index] == Some(who));
         match (owner.filter(|owner| !agrees(owner)), nearest) {
             (Some(owner), _) => owner.who.map_or((who, 0.1), |other| (other, 0.7)),
             _ if is_named && says_you => (who, 0.9),
-            (_, Some(Mention { kind: Kind::First, who: Some(other), .. })) if !is_named && *other != who && !any_agrees && !says_you => (*other, 0.6),
+            (_, Some(Mention { kind: Kind::First, who: Some(other), .. }))
+                if !is_named && *other != who && !any_agrees && !says_you =>
+            {
+                (*other, 0.6)
+            }
             _ if is_meant => (who, 1.0),
             _ if says_you => (self.hearers[spot.index].unwrap_or(who), 0.5),
             _ => match pronoun {
@@ -79,11 +94,16 @@ impl Cast {
             Some(owner) => self.resolve_at(&written[..owner.end()], spot),
             None if ["my", "his", "her"].contains(&words[0].lower.as_str()) => self.resolve_at(words[0].text, spot),
             // To the one who tells the story, "Dad" is "my father".
-            None if relation.is_some_and(Relation::is_sole) && noun.is_capitalised() => Some((self.narrators[spot.index], 1.0)),
+            None if relation.is_some_and(Relation::is_sole) && noun.is_capitalised() => {
+                Some((self.narrators[spot.index], 1.0))
+            }
             None => None,
         };
-        let key = (owner.map(|(who, _)| who), relation.map_or(noun.lower.as_str(), |relation| relation.word()).to_owned());
-        let is_anyone = ["man", "woman", "boy", "girl", "child", "person", "lady", "gentleman", "fellow", "people", "men"].contains(&noun.lower.as_str());
+        let key =
+            (owner.map(|(who, _)| who), relation.map_or(noun.lower.as_str(), |relation| relation.word()).to_owned());
+        let is_anyone =
+            ["man", "woman", "boy", "girl", "child", "person", "lady", "gentleman", "fellow", "people", "men"]
+                .contains(&noun.lower.as_str());
         let sureness = match (owner, relation) {
             (Some((_, sureness)), Some(relation)) if relation.is_sole() => sureness,
             _ if noun.is_capitalised() => 0.9,
@@ -91,27 +111,41 @@ impl Cast {
             _ => 0.5,
         };
         let known = self.by_description.get(&key).copied();
-        let as_name = || self.named(&words::capitalised(noun.text)).or(self.named(&key.1)).filter(|_| owner.is_none_or(|(who, _)| who == self.narrators[spot.index]));
-        let who = known.or_else(as_name).or_else(|| self.family_name(relation?, owner?.0 == self.narrators[spot.index])).unwrap_or_else(|| {
-            let name = match key.0 {
-                Some(owner) => format!("{}'s {}", self.name(owner), key.1),
-                None if noun.is_capitalised() => written.to_owned(),
-                None => format!("the {}", key.1),
-            };
-            self.add(name, relation.and_then(|relation| relation.sex).or(names::person_noun(&noun.lower).flatten()))
-        });
+        let as_name = || {
+            self.named(&words::capitalised(noun.text))
+                .or(self.named(&key.1))
+                .filter(|_| owner.is_none_or(|(who, _)| who == self.narrators[spot.index]))
+        };
+        let who = known
+            .or_else(as_name)
+            .or_else(|| self.family_name(relation?, owner?.0 == self.narrators[spot.index]))
+            .unwrap_or_else(|| {
+                let name = match key.0 {
+                    Some(owner) => format!("{}'s {}", self.name(owner), key.1),
+                    None if noun.is_capitalised() => written.to_owned(),
+                    None => format!("the {}", key.1),
+                };
+                self.add(name, relation.and_then(|relation| relation.sex).or(names::person_noun(&noun.lower).flatten()))
+            });
         self.by_description.insert(key, who);
         Some((who, sureness))
     }
 
     /// The character called "Dad" or "Mum", for the narrator's father or mother.
     fn family_name(&self, relation: Relation, is_narrators: bool) -> Option<Who> {
-        self.characters.iter().position(|character| is_narrators && relation.is_sole() && !character.forms.is_empty() && Relation::named(&character.name) == Some(relation))
+        self.characters.iter().position(|character| {
+            is_narrators
+                && relation.is_sole()
+                && !character.forms.is_empty()
+                && Relation::named(&character.name) == Some(relation)
+        })
     }
 
     /// From now on "the landlord", or "Ada's brother", is this person, unless the words are taken.
     pub fn describe(&mut self, who: Who, owner: Option<Who>, noun: &str) {
-        let noun = Relation::named(noun).map(|relation| relation.word().to_owned()).or_else(|| words::split(noun).pop().map(|word| word.lower));
+        let noun = Relation::named(noun)
+            .map(|relation| relation.word().to_owned())
+            .or_else(|| words::split(noun).pop().map(|word| word.lower));
         self.by_description.entry((owner, noun.unwrap_or_default())).or_insert(who);
     }
 }

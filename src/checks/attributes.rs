@@ -19,13 +19,24 @@ pub(super) fn conflicts(case: &Case, facts: &[&Fact], weigh: impl Fn(&Fact, &Fac
         Changes::WithCause => fact.is_present(),
         Changes::Forwards | Changes::Freely => false,
     };
-    let changes = case.story.calls(&["change"]).filter(|fact| fact.standing != Standing::Unreal);
+    // The reader often hedges between a look and a change of it.
+    let is_hedge = |change: &Fact| {
+        let is_surer = |fact: &Fact| {
+            fact.call != "change" && fact.attribute.name == change.attribute.name && fact.confidence > change.confidence
+        };
+        case.story.facts_of(change.sentence).iter().any(is_surer)
+    };
+    let changes = case.story.calls(&["change"]).filter(|fact| fact.standing != Standing::Unreal && !is_hedge(fact));
     let mut events: Vec<&Fact> = changes.chain(facts.iter().copied().filter(counts)).collect();
     events.sort_by_key(|fact| fact.sentence);
 
     let mut program = Program::default();
     let mut values: HashMap<usize, HashSet<usize>> = HashMap::new();
-    let fixed: HashSet<&str> = facts.iter().filter(|fact| fact.attribute.changes == Changes::Never).map(|fact| fact.attribute.name.as_str()).collect();
+    let fixed: HashSet<&str> = facts
+        .iter()
+        .filter(|fact| fact.attribute.changes == Changes::Never)
+        .map(|fact| fact.attribute.name.as_str())
+        .collect();
     for (time, fact) in events.iter().enumerate() {
         let subject = program.id(&format!("{:?} {}", fact.subject, words::stems(&fact.attribute.name).join(" ")));
         let value = program.id(&fact.value.to_lowercase());
@@ -43,8 +54,13 @@ pub(super) fn conflicts(case: &Case, facts: &[&Fact], weigh: impl Fn(&Fact, &Fac
     for conflict in program.conflicts("attributes", case.definitions)? {
         let (earlier, later) = (events[conflict.events[0]], events[conflict.events[1]]);
         let attribute = &earlier.attribute;
-        let rule = if attribute.changes == Changes::Never { "that does not change" } else { "that changes only with a cause, and none is given" };
-        let message = format!("{}'s {}: first \"{}\", later \"{}\".", owner(earlier), attribute.name, earlier.value, later.value);
+        let rule = if attribute.changes == Changes::Never {
+            "that does not change"
+        } else {
+            "that changes only with a cause, and none is given"
+        };
+        let message =
+            format!("{}'s {}: first \"{}\", later \"{}\".", owner(earlier), attribute.name, earlier.value, later.value);
         let mut candidate = Candidate::new(&earlier.name, &[earlier, later], message, rule);
         candidate.confidence *= weigh(earlier, later) * second_look(case.story, earlier, later);
         if candidate.confidence > 0.1 && earlier.sentence != later.sentence {
@@ -66,7 +82,11 @@ fn owner(fact: &Fact) -> String {
 
 fn second_look(story: &Story, earlier: &Fact, later: &Fact) -> f32 {
     let mut sureness = match &earlier.subject {
-        Subject::Thing(head) => things::same(story, head, (earlier.sentence, &earlier.name), (later.sentence, &later.name), true),
+        Subject::Thing(head) => {
+            // That they look different is the very question, and no sign that there are two.
+            let [first, second] = [earlier, later].map(|fact| fact.name.replace(&fact.value, ""));
+            things::same(story, head, (earlier.sentence, &first), (later.sentence, &second))
+        }
         _ => 1.0,
     };
     if earlier.attribute.changes == Changes::WithCause {
@@ -74,8 +94,12 @@ fn second_look(story: &Story, earlier: &Fact, later: &Fact) -> f32 {
         let between = earlier.sentence..later.sentence + 3;
         let has_cause = earlier.attribute.causes.iter().any(|cause| !story.uses(cause, between.clone()).is_empty());
         let (then, now) = (story.timeline.moments[earlier.sentence], story.timeline.moments[later.sentence]);
-        let says_so = phrases!("now|no longer|any ?more|once|used to|formerly|turn(ed|ing)|gone|become|became|grown|newly").is_match(story.text(later.sentence));
-        for (applies, factor) in [(has_cause, 0.15), (now.days - then.days > 300 || now.long_gaps > then.long_gaps, 0.4), (says_so, 0.65)] {
+        let says_so =
+            phrases!("now|no longer|any ?more|once|used to|formerly|turn(ed|ing)|gone|become|became|grown|newly")
+                .is_match(story.text(later.sentence));
+        for (applies, factor) in
+            [(has_cause, 0.15), (now.days - then.days > 300 || now.long_gaps > then.long_gaps, 0.4), (says_so, 0.65)]
+        {
             sureness *= if applies { factor } else { 1.0 };
         }
     }
@@ -89,22 +113,37 @@ fn exclude(case: &Case, earlier: &Fact, later: &Fact) -> Result<f32> {
     let count = |fact: &Fact| numbers::all(&fact.value).first().map(|number| number.value);
     let (first, second) = (colours::families(&earlier.value), colours::families(&later.value));
     if let Some((one, other)) = side(earlier).zip(side(later)) {
-        let part = |fact: &Fact| words::stems(&fact.value).into_iter().skip_while(|stem| stem != "left" && stem != "right").nth(1);
-        return Ok(if one == other { 0.0 } else if part(earlier) == part(later) { 0.97 } else { 0.5 });
+        let part = |fact: &Fact| {
+            words::stems(&fact.value).into_iter().skip_while(|stem| stem != "left" && stem != "right").nth(1)
+        };
+        return Ok(if one == other {
+            0.0
+        } else if part(earlier) == part(later) {
+            0.97
+        } else {
+            0.5
+        });
     }
     if !first.is_empty() && !second.is_empty() {
-        return Ok(if first.iter().any(|one| second.iter().any(|other| colours::are_near(one, other))) { 0.0 } else { 0.98 });
+        return Ok(if first.iter().any(|one| second.iter().any(|other| colours::are_near(one, other))) {
+            0.0
+        } else {
+            0.98
+        });
     }
     if count(earlier).is_some() && count(earlier) == count(later) {
         return Ok(0.0);
     }
-    let is_denial = |fact: &Fact| words::is_negated(&fact.value) || phrases!("bald|clean-shaven|unmarried|single|only child").is_match(&fact.value);
+    let is_denial = |fact: &Fact| {
+        words::is_negated(&fact.value)
+            || phrases!("bald|clean-shaven|unmarried|single|only child").is_match(&fact.value)
+    };
     let (denies, agrees) = (is_denial(earlier) != is_denial(later), words::share_a_word(&earlier.value, &later.value));
     let is_count = count(earlier).zip(count(later)).is_some();
     if agrees && !denies && !is_count {
         return Ok(0.0);
     }
     // A colour and a texture are two sides of one thing.
-    let kinds_differ = first.is_empty() != second.is_empty() && !denies;
+    let kinds_differ = first.is_empty() != second.is_empty() && !denies && earlier.attribute.name != "material";
     Ok(case.judge.exclude(&earlier.says, &later.says)? * if kinds_differ { 0.4 } else { 0.95 })
 }

@@ -47,18 +47,30 @@ fn does_it_after_all(case: &Case, denial: &Fact) -> Result<Vec<Candidate>> {
     let story = case.story;
     let Some(who) = denial.who() else { return Ok(Vec::new()) };
     let mut candidates = Vec::new();
-    for verb in words::stems(&denial.attribute.name).iter().filter(|verb| words::stems(story.text(denial.sentence)).contains(verb)) {
+    for verb in words::stems(&denial.attribute.name)
+        .iter()
+        .filter(|verb| words::stems(story.text(denial.sentence)).contains(verb))
+    {
         for &sentence in story.uses(verb, denial.sentence + 1..story.len()).iter().take(40) {
             let (text, at) = (story.text(sentence), words::find(story.text(sentence), verb).unwrap_or(0));
-            let doer = story.cast.mentions[sentence].iter().rfind(|mention| mention.end <= at && !mention.is_possessive);
-            let is_done = !words::is_negated(&text[..at]) && !words::is_supposed(&text[..at]) && !text[..at].ends_with("to ");
-            if doer.is_none_or(|doer| doer.who != Some(who) || doer.in_speech) || !is_done || story.timeline.standing(sentence).is_some() {
+            let doer =
+                story.cast.mentions[sentence].iter().rfind(|mention| mention.end <= at && !mention.is_possessive);
+            let is_done =
+                !words::is_negated(&text[..at]) && !words::is_supposed(&text[..at]) && !text[..at].ends_with("to ");
+            if doer.is_none_or(|doer| doer.who != Some(who) || doer.in_speech)
+                || !is_done
+                || story.timeline.standing(sentence).is_some()
+            {
                 continue;
             }
-            let learns = ["learn", "lesson", "teach"].iter().any(|cause| !story.uses(cause, denial.sentence + 1..sentence + 1).is_empty());
-            let done = noticed(denial, sentence, "fact", format!("{} does: {}.", denial.name, denial.attribute.name), 0.6);
+            let learns = ["learn", "lesson", "teach"]
+                .iter()
+                .any(|cause| !story.uses(cause, denial.sentence + 1..sentence + 1).is_empty());
+            let done =
+                noticed(denial, sentence, "fact", format!("{} does: {}.", denial.name, denial.attribute.name), 0.6);
             let message = format!("{} does what was ruled out: \"{}\".", denial.name, denial.value);
-            let mut candidate = Candidate::new(&denial.name, &[denial, &done], message, "nothing between them makes it possible");
+            let mut candidate =
+                Candidate::new(&denial.name, &[denial, &done], message, "nothing between them makes it possible");
             candidate.confidence *= case.judge.verdict(&story.naming(who, sentence), &denial.says)?.contradiction;
             candidate.doubt(learns, 0.3);
             candidates.push(candidate);
@@ -76,19 +88,32 @@ fn counts(story: &Story) -> Vec<Candidate> {
         for number in numbers::all(text).into_iter().filter(|number| !number.is_ordinal && number.value > 1) {
             let after = words::split(&text[number.range.end..]);
             let mut phrase = after.iter().take(2).take_while(|word| !words::is_function_word(&word.lower));
-            let Some(noun) = phrase.find(|word| word.lower.ends_with('s') || word.lower == "children") else { continue };
+            let Some(noun) = phrase.find(|word| word.lower.ends_with('s') || word.lower == "children") else {
+                continue;
+            };
             let is_measure = word_set!("years months weeks days nights hours minutes seconds times miles feet inches yards pounds dollars steps words girls boys ladies friends others").contains(noun.lower.as_str());
             let before = words::split(&text[..number.range.start]);
-            let is_whole = before.last().is_some_and(|word| word.is_possessive || ["all", "the", "his", "her", "my", "our", "their", "its"].contains(&word.lower.as_str()));
+            let is_whole = before.last().is_some_and(|word| {
+                word.is_possessive
+                    || ["all", "the", "his", "her", "my", "our", "their", "its"].contains(&word.lower.as_str())
+            });
             if is_measure || !is_whole || !text[number.range.end..].starts_with(' ') {
                 continue;
             }
             let wording = text[number.range.start..number.range.end + noun.end()].to_owned();
             let head = words::stem(&noun.lower);
-            let Some((earlier, count, said)) = last.insert(head.clone(), (sentence, number.value, wording.clone())) else { continue };
-            let owner = |sentence| things::introduced(story, &head, sentence).map(|(article, _)| article).filter(|article| matches!(article, Article::Owned(_)));
+            let Some((earlier, count, said)) = last.insert(head.clone(), (sentence, number.value, wording.clone()))
+            else {
+                continue;
+            };
+            let owner = |sentence| {
+                things::introduced(story, &head, sentence)
+                    .map(|(article, _)| article)
+                    .filter(|article| matches!(article, Article::Owned(_)))
+            };
             if count != number.value && sentence - earlier < 200 {
-                let is_marked = words::stems(&said).iter().filter(|stem| words::stems(&wording).contains(stem)).count() > 1;
+                let is_marked =
+                    words::stems(&said).iter().filter(|stem| words::stems(&wording).contains(stem)).count() > 1;
                 let is_same_owner = owner(earlier).is_some() && owner(earlier) == owner(sentence);
                 let is_part = phrases!("other|remaining|left|more|first|last").is_match(text);
                 candidates.push(Candidate {
@@ -103,4 +128,41 @@ fn counts(story: &Story) -> Vec<Candidate> {
         }
     }
     candidates
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CHECK;
+    use crate::checks::testing::{passes, trips};
+
+    #[test]
+    fn what_cannot_be_done_is_not_done_without_a_lesson() {
+        trips(
+            &CHECK,
+            r#"Inga had never learned to swim. | world.fact("Inga", "swim", "never learned to swim")
+               Inga dived in and swam to the boat."#,
+        );
+        passes(
+            r#"Inga had never learned to swim. | world.fact("Inga", "swim", "never learned to swim")
+               That summer she took lessons.
+               Inga dived in and swam to the boat."#,
+        );
+        passes(
+            r#"Inga had never learned to swim. | world.fact("Inga", "swim", "never learned to swim")
+               Inga wished she could swim."#,
+        );
+    }
+
+    #[test]
+    fn a_count_holds_and_languages_add_up() {
+        trips(
+            &CHECK,
+            r#"The mill's two water wheels stood still.
+               All five water wheels were turning."#,
+        );
+        passes(
+            r#"Anna spoke French. | world.fact("Anna", "language", "French")
+               Anna spoke German. | world.fact("Anna", "language", "German")"#,
+        );
+    }
 }

@@ -31,7 +31,9 @@ fn weigh_jobs(story: &Story, earlier: &Fact, later: &Fact) -> f32 {
         words::split(&fact.value).iter().any(|word| names::is_title(&word.lower) && word.lower != "doctor" && word.lower != "nurse")
             || phrases!("owner|host\\w*|master|mistress|servant|leader|head|boss|partner|assistant|friend|guest|member|student|manager").is_match(&fact.value)
     };
-    let has_both = [earlier, later].iter().any(|fact| phrases!("also|as well|second job|by night|evenings|weekends").is_match(story.text(fact.sentence)));
+    let has_both = [earlier, later]
+        .iter()
+        .any(|fact| phrases!("also|as well|second job|by night|evenings|weekends").is_match(story.text(fact.sentence)));
     if is_role(earlier) || is_role(later) || has_both { 0.35 } else { 0.8 }
 }
 
@@ -40,7 +42,12 @@ fn names(story: &Story) -> Vec<Candidate> {
     let mut alike: BTreeMap<String, Vec<(Who, &Name)>> = BTreeMap::new();
     for (who, character) in story.cast.characters.iter().enumerate() {
         for form in &character.forms {
-            let keys = form.parts.last().map(|last| last.chars().take(2).collect()).into_iter().chain(form.parts.first().filter(|_| form.parts.len() > 1).cloned());
+            let keys = form
+                .parts
+                .last()
+                .map(|last| last.chars().take(2).collect())
+                .into_iter()
+                .chain(form.parts.first().filter(|_| form.parts.len() > 1).cloned());
             keys.for_each(|key| alike.entry(key).or_default().push((who, form)));
         }
     }
@@ -50,7 +57,8 @@ fn names(story: &Story) -> Vec<Candidate> {
         for (stray, slip) in group.iter().filter(|(who, _)| uses(*who) <= 2) {
             for (who, usual) in group.iter().filter(|(who, usual)| who != stray && usual.uses[0] < slip.uses[0]) {
                 let Some(closeness) = closeness(usual, slip) else { continue };
-                let (at, earlier) = (slip.uses[0], usual.uses[usual.uses.partition_point(|&sentence| sentence < slip.uses[0]) - 1]);
+                let (at, earlier) =
+                    (slip.uses[0], usual.uses[usual.uses.partition_point(|&sentence| sentence < slip.uses[0]) - 1]);
                 let is_spoken = story.cast.mentions_of(*stray, at).all(|mention| mention.in_speech);
                 let mut candidate = Candidate {
                     check: "",
@@ -60,8 +68,14 @@ fn names(story: &Story) -> Vec<Candidate> {
                     proof: vec![format!("\"{}\" is hardly used, and is close to \"{}\"", slip.written, usual.written)],
                     confidence: closeness,
                 };
-                candidate.doubt(slip.uses.iter().any(|&sentence| story.cast.mentions_of(*who, sentence).any(|mention| mention.kind == Kind::Name)), 0.1);
-                candidate.doubt(!names::may_agree(story.cast.characters[*who].sex, story.cast.characters[*stray].sex), 0.3);
+                candidate.doubt(
+                    slip.uses.iter().any(|&sentence| {
+                        story.cast.mentions_of(*who, sentence).any(|mention| mention.kind == Kind::Name)
+                    }),
+                    0.1,
+                );
+                candidate
+                    .doubt(!names::may_agree(story.cast.characters[*who].sex, story.cast.characters[*stray].sex), 0.3);
                 candidate.doubt(is_spoken, 0.7);
                 candidate.doubt(at - earlier > 300, 0.6);
                 candidates.push(candidate);
@@ -74,7 +88,8 @@ fn names(story: &Story) -> Vec<Candidate> {
 /// `None` unless the two differ in one part only, and that by little.
 fn closeness(usual: &Name, slip: &Name) -> Option<f32> {
     let (one, other) = (usual.parts.last()?, slip.parts.last()?);
-    let is_plural = |one: &str, other: &str| one.strip_prefix(other).is_some_and(|ending| ["s", "es"].contains(&ending));
+    let is_plural =
+        |one: &str, other: &str| one.strip_prefix(other).is_some_and(|ending| ["s", "es"].contains(&ending));
     let is_full = usual.parts.len() > 1 && slip.parts.len() > 1;
     if one == other || is_plural(one, other) || is_plural(other, one) || (is_full && usual.parts[0] != slip.parts[0]) {
         return None;
@@ -100,10 +115,14 @@ fn pronouns(story: &Story) -> Vec<Candidate> {
     for sentence in 0..story.len() {
         let narrated: Vec<_> = story.cast.mentions[sentence].iter().filter(|mention| !mention.in_speech).collect();
         let [name, pronoun, rest @ ..] = &narrated[..] else { continue };
-        let (Kind::Name, Some(who), Kind::Pronoun, Some(sex)) = (name.kind, name.who, pronoun.kind, pronoun.sex) else { continue };
+        let (Kind::Name, Some(who), Kind::Pronoun, Some(sex)) = (name.kind, name.who, pronoun.kind, pronoun.sex) else {
+            continue;
+        };
         let text = story.text(sentence);
         let is_reflexive = text[pronoun.start..pronoun.end].ends_with("self");
-        let own_body = phrases!("(shook|shakes|nodded|nods) (his|her) head|(shrugged|shrugs) (his|her) shoulders|(cleared|clears) (his|her) throat|(folded|crossed) (his|her) arms|(held|caught) (his|her) breath");
+        let own_body = phrases!(
+            "(shook|shakes|nodded|nods) (his|her) head|(shrugged|shrugs) (his|her) shoulders|(cleared|clears) (his|her) throat|(folded|crossed) (his|her) arms|(held|caught) (his|her) breath"
+        );
         let is_bound = is_reflexive || own_body.find_iter(text).any(|found| found.range().contains(&pronoun.start));
         let is_alone = name.start == 0 && !name.is_possessive && rest.iter().all(|mention| mention.sex == Some(sex));
         if !is_alone || !(is_bound || pronoun.is_possessive) {
@@ -111,14 +130,69 @@ fn pronouns(story: &Story) -> Vec<Candidate> {
         }
         match last.get(&who) {
             Some(&(earlier, known)) if known != sex && is_bound && text[..pronoun.start].split(' ').count() <= 6 => {
-                let (entity, word) = (story.cast.name(who).to_owned(), |sex| if sex == Sex::Female { "she" } else { "he" });
+                let (entity, word) =
+                    (story.cast.name(who).to_owned(), |sex| if sex == Sex::Female { "she" } else { "he" });
                 let message = format!("{entity} is \"{}\", and later \"{}\".", word(known), word(sex));
                 let proof = vec![format!("the pronoun can only mean {entity}")];
-                candidates.push(Candidate { check: "", entity, sentences: vec![earlier, sentence], message, proof, confidence: 0.75 });
+                candidates.push(Candidate {
+                    check: "",
+                    entity,
+                    sentences: vec![earlier, sentence],
+                    message,
+                    proof,
+                    confidence: 0.75,
+                });
             }
             _ if is_bound || pronoun.who == Some(who) => drop(last.insert(who, (sentence, sex))),
             _ => {}
         }
     }
     candidates
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CHECK;
+    use crate::checks::testing::{passes, trips};
+
+    #[test]
+    fn a_name_drifts_unless_both_stand_together() {
+        trips(
+            &CHECK,
+            r#"Mr Harwood took off his hat.
+               Mr Harwood sat down.
+               Mr Harwell put it on again."#,
+        );
+        passes(
+            r#"Mr Harwood took off his hat.
+               Mr Harwell bowed to Mr Harwood."#,
+        );
+    }
+
+    #[test]
+    fn a_pronoun_drifts() {
+        trips(
+            &CHECK,
+            r#"Sam shook his head. | world.here("Sam")
+               Sam blamed herself."#,
+        );
+        passes(
+            r#"Sam shook his head. | world.here("Sam")
+               Sam took her hand."#,
+        );
+    }
+
+    #[test]
+    fn a_trade_changes_only_with_a_cause() {
+        trips(
+            &CHECK,
+            r#"Owen was a dentist. | world.job("Owen", "dentist")
+               Owen was a plumber. | world.job("Owen", "plumber")"#,
+        );
+        passes(
+            r#"Owen was a dentist. | world.job("Owen", "dentist")
+               He retrained.
+               Owen was a plumber. | world.job("Owen", "plumber")"#,
+        );
+    }
 }

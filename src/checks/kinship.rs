@@ -17,17 +17,22 @@ pub(super) const CHECK: Check = Check {
 
 /// The family as the solver takes it, and the fact behind each event.
 pub(crate) fn family(story: &Story, end: usize) -> (Program, Vec<&Fact>) {
-    let events: Vec<&Fact> = story.calls(&["kin", "fact"]).filter(|fact| fact.standing != Standing::Unreal && fact.sentence < end).collect();
+    let events: Vec<&Fact> =
+        story.calls(&["kin", "fact"]).filter(|fact| fact.standing != Standing::Unreal && fact.sentence < end).collect();
     let mut program = Program::default();
     let mut surest = std::collections::BTreeMap::new();
     for (time, fact) in events.iter().enumerate() {
         let Some(who) = fact.who() else { continue };
         if let Some((relation, of)) = Relation::named(&fact.value).zip(fact.other).filter(|(_, of)| *of != who) {
             let best = surest.entry((relation.tie, who, of)).or_insert(time);
-            if names::may_agree(relation.sex, story.cast.characters[who].sex) && fact.confidence > events[*best].confidence {
+            if names::may_agree(relation.sex, story.cast.characters[who].sex)
+                && fact.confidence > events[*best].confidence
+            {
                 *best = time;
             }
-        } else if phrases!("only child|no (brothers?|sisters?|siblings?)( n?or \\w+)").is_match(&fact.value) && !story.text(fact.sentence).contains("'s only child") {
+        } else if phrases!("only child|no (brothers?|sisters?|siblings?)( n?or \\w+)").is_match(&fact.value)
+            && !story.text(fact.sentence).contains("'s only child")
+        {
             program.fact("no_sibling", &[who, time]);
         } else if phrases!("(no|never had( any)?) children|childless").is_match(&fact.value) {
             program.fact("no_child", &[who, time]);
@@ -53,12 +58,18 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
         let facts: Vec<&Fact> = times.iter().map(|&time| events[time]).collect();
         let (last, earlier) = (facts[facts.len() - 1], &facts[..facts.len() - 1]);
         let said = |fact: &&Fact| fact.says.trim_end_matches('.').to_owned();
-        let message = format!("{}; but later, {}", earlier.iter().map(said).collect::<Vec<_>>().join(", and "), last.says);
+        let message =
+            format!("{}; but later, {}", earlier.iter().map(said).collect::<Vec<_>>().join(", and "), last.says);
         let mut candidate = Candidate::new(&last.name, &facts, message, "two people are related in one way");
         for fact in facts.iter().filter(|fact| fact.call == "kin") {
             let sex = fact.who().and_then(|who| story.cast.characters[who].sex);
-            candidate.doubt(!names::may_agree(Relation::named(&fact.value).and_then(|relation| relation.sex), sex), 0.3);
-            candidate.doubt(phrases!(r"(like|as) an? (\w+ )?(son|daughter|brother|sister|father|mother)").is_match(story.text(fact.sentence)), 0.3);
+            candidate
+                .doubt(!names::may_agree(Relation::named(&fact.value).and_then(|relation| relation.sex), sex), 0.3);
+            candidate.doubt(
+                phrases!(r"(like|as) an? (\w+ )?(son|daughter|brother|sister|father|mother)")
+                    .is_match(story.text(fact.sentence)),
+                0.3,
+            );
         }
         // The reader's usual slip is to turn a tie round, which is no slip of the writer's.
         let is_turned = matches!(facts[..], [one, other] if one.who() == other.other && Relation::named(&one.value).map(|r| r.tie) == Relation::named(&other.value).map(|r| r.tie));
@@ -68,4 +79,38 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
         candidates.push(candidate);
     }
     Ok(candidates)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CHECK;
+    use crate::checks::testing::{passes, trips};
+
+    #[test]
+    fn two_people_are_related_in_one_way() {
+        trips(
+            &CHECK,
+            r#"Ned was Clara's brother. | world.kin("Ned", "brother", "Clara")
+               Ned was Clara's cousin. | world.kin("Ned", "cousin", "Clara")"#,
+        );
+        passes(
+            r#"Ned was Clara's brother. | world.kin("Ned", "brother", "Clara")
+               Clara was Ned's sister. | world.kin("Clara", "sister", "Ned")"#,
+        );
+    }
+
+    #[test]
+    fn ties_are_followed_through_a_third_person() {
+        trips(
+            &CHECK,
+            r#"Ned was Clara's brother. | world.kin("Ned", "brother", "Clara")
+               Clara was Tom's mother. | world.kin("Clara", "mother", "Tom")
+               Ned was Tom's grandfather. | world.kin("Ned", "grandfather", "Tom")"#,
+        );
+        passes(
+            r#"Ned was Clara's brother. | world.kin("Ned", "brother", "Clara")
+               Clara was Tom's mother. | world.kin("Clara", "mother", "Tom")
+               Ned was Tom's uncle. | world.kin("Ned", "uncle", "Tom")"#,
+        );
+    }
 }

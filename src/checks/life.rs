@@ -28,7 +28,11 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
         }
     }
     for sentence in (0..story.len()).filter(|&sentence| story.timeline.standing(sentence).is_none()) {
-        for who in story.cast.mentions[sentence].iter().filter_map(|mention| mention.who).collect::<std::collections::BTreeSet<_>>() {
+        for who in story.cast.mentions[sentence]
+            .iter()
+            .filter_map(|mention| mention.who)
+            .collect::<std::collections::BTreeSet<_>>()
+        {
             if let Some((death, confidence)) = deaths.get(&who).zip(acts(story, who, sentence)) {
                 events.push(noticed(death, sentence, "here", format!("{} acts in the scene.", death.name), confidence));
             }
@@ -46,9 +50,17 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
     let mut candidates = Vec::new();
     for conflict in program.conflicts("life", case.definitions)? {
         let (death, act) = (&events[conflict.events[0]], &events[conflict.events[1]]);
-        let mut candidate = Candidate::new(&death.name, &[death, act], format!("{} acts after dying.", death.name), "the dead do not act");
-        let nearby = (act.sentence.saturating_sub(2).max(death.sentence + 1)..story.len().min(act.sentence + 2)).map(|sentence| story.text(sentence));
-        let is_recalled = phrases!("remember\\w*|recall\\w*|memor(y|ies)|dream\\w*|ghost\\w*|spirit|imagin\\w+|photograph|recording|used to|years (ago|before|earlier)|alive");
+        let mut candidate = Candidate::new(
+            &death.name,
+            &[death, act],
+            format!("{} acts after dying.", death.name),
+            "the dead do not act",
+        );
+        let nearby = (act.sentence.saturating_sub(2).max(death.sentence + 1)..story.len().min(act.sentence + 2))
+            .map(|sentence| story.text(sentence));
+        let is_recalled = phrases!(
+            "remember\\w*|recall\\w*|memor(y|ies)|dream\\w*|ghost\\w*|spirit|imagin\\w+|photograph|recording|used to|years (ago|before|earlier)|alive"
+        );
         candidate.doubt(nearby.into_iter().any(|text| is_recalled.is_match(text)), 0.35);
         // Someone who goes on acting was not dead, or the story has gone back.
         let acts = &acts_of[&death.who()];
@@ -74,7 +86,10 @@ fn is_a_death(case: &Case, who: Who, death: &Fact) -> Result<f32> {
 /// How surely the narration shows `who`, by name, doing something now.
 fn acts(story: &Story, who: Who, sentence: usize) -> Option<f32> {
     let text = story.text(sentence);
-    let mention = story.cast.mentions_of(who, sentence).find(|mention| mention.kind == Kind::Name && !mention.in_speech && !mention.is_possessive)?;
+    let mention = story
+        .cast
+        .mentions_of(who, sentence)
+        .find(|mention| mention.kind == Kind::Name && !mention.in_speech && !mention.is_possessive)?;
     let recorded = story.facts_of(sentence).iter().filter(|fact| fact.who() == Some(who));
     if recorded.clone().any(|fact| fact.call == "dead") {
         return None;
@@ -87,10 +102,19 @@ fn acts(story: &Story, who: Who, sentence: usize) -> Option<f32> {
         word_set!("had would used lay lies died hung fell loved liked hated knew always never once left owned taught believed built founded lived wrote").contains(verb)
     };
     let before = words::clause_before(text, mention.start);
-    let is_subject = !words::split(before).last().is_some_and(|word| word_set!("of for to with about like as than that which if without from by on at").contains(word.lower.as_str()));
-    let is_under_way = matches!(verb, Some("was" | "is")) && after.get(1).is_some_and(|next| next.lower.ends_with("ing") || ["at", "in", "waiting"].contains(&next.lower.as_str()));
-    let looks_active = is_subject && verb.is_some_and(|verb| is_under_way || (!words::is_function_word(verb) && !is_state(verb))) && !words::is_supposed(before);
-    let is_past = verb.is_some_and(is_state) || phrases!("had|as (he|she) (always|used)").is_match(before) || phrases!("as (he|she) had|always").is_match(text);
+    let is_subject = !words::split(before).last().is_some_and(|word| {
+        word_set!("of for to with about like as than that which if without from by on at").contains(word.lower.as_str())
+    });
+    let is_under_way = matches!(verb, Some("was" | "is"))
+        && after
+            .get(1)
+            .is_some_and(|next| next.lower.ends_with("ing") || ["at", "in", "waiting"].contains(&next.lower.as_str()));
+    let looks_active = is_subject
+        && verb.is_some_and(|verb| is_under_way || (!words::is_function_word(verb) && !is_state(verb)))
+        && !words::is_supposed(before);
+    let is_past = verb.is_some_and(is_state)
+        || phrases!("had|as (he|she) (always|used)").is_match(before)
+        || phrases!("as (he|she) had|always").is_match(text);
     match (here, looks_active) {
         (Some(here), true) => Some(here.max(0.5)),
         (Some(here), false) => Some(here * 0.4),
@@ -98,4 +122,45 @@ fn acts(story: &Story, who: Who, sentence: usize) -> Option<f32> {
         (None, false) => None,
     }
     .map(|confidence| if is_past { confidence * 0.03 } else { confidence })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CHECK;
+    use crate::checks::testing::{passes, trips};
+
+    #[test]
+    fn the_dead_do_not_act() {
+        trips(
+            &CHECK,
+            r#"Tobias died in March. | world.dead("Tobias")
+               Tobias mended the gate. | world.here("Tobias")"#,
+        );
+        trips(
+            &CHECK,
+            r#"Tobias died in March. | world.dead("Tobias")
+               Tobias mended the gate."#,
+        );
+    }
+
+    #[test]
+    fn they_may_be_dreamt_recalled_or_only_nearly_dead() {
+        passes(
+            r#"Tobias died in March. | world.dead("Tobias")
+               That night Ann fell asleep. | world.scene("dream")
+               Tobias mended the gate. | world.here("Tobias")"#,
+        );
+        passes(
+            r#"Tobias died in March. | world.dead("Tobias")
+               Tobias had mended the gate."#,
+        );
+        passes(
+            r#"Tobias died in March. | world.dead("Tobias")
+               Ann thought of Tobias daily."#,
+        );
+        passes(
+            r#"Tobias nearly drowned. | world.dead("Tobias")
+               Tobias mended the gate. | world.here("Tobias")"#,
+        );
+    }
 }

@@ -29,13 +29,21 @@ fn says_it_lasts(text: &str) -> bool {
     phrases!("all (day|night|morning|afternoon|evening|week)|(whole|entire|rest of the) (day|night|morning|afternoon|evening|week)|until|till|stay(ed|s) behind|never (once )?(left|leaves)|hours").is_match(text)
 }
 
+/// The reader guesses freely at places, even for people who are not in the sentence.
+fn counts(story: &Story, fact: &Fact) -> bool {
+    let is_mentioned = fact.who().is_none_or(|who| story.cast.mentions_of(who, fact.sentence).next().is_some());
+    fact.standing == Standing::Narrated && fact.confidence >= if is_mentioned { 0.1 } else { 0.4 }
+}
+
 fn find(case: &Case) -> Result<Vec<Candidate>> {
     let story = case.story;
-    let mut events: Vec<Fact> = story.calls(&["at", "leave", "here"]).filter(|fact| fact.standing == Standing::Narrated).cloned().collect();
+    let mut events: Vec<Fact> =
+        story.calls(&["at", "leave", "here"]).filter(|fact| counts(story, fact)).cloned().collect();
     look_again(story, &mut events);
     events.sort_by(|a, b| a.sentence.cmp(&b.sentence).then(b.confidence.total_cmp(&a.confidence)));
     // One event for a subject in a sentence: a place says more than mere presence.
-    let placed: BTreeSet<(usize, Subject)> = events.iter().filter(|fact| fact.call != "here").map(|fact| (fact.sentence, fact.subject.clone())).collect();
+    let placed: BTreeSet<(usize, Subject)> =
+        events.iter().filter(|fact| fact.call != "here").map(|fact| (fact.sentence, fact.subject.clone())).collect();
     let mut seen = BTreeSet::new();
     events.retain(|fact| {
         let key = (fact.sentence, fact.subject.clone());
@@ -47,7 +55,7 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
     for (time, fact) in events.iter().enumerate() {
         let (text, moment) = (story.text(fact.sentence), story.timeline.moments[fact.sentence]);
         let subject = program.id(&format!("{:?}", fact.subject));
-        let place = program.id(&words::head(&fact.value).unwrap_or_default());
+        let place = program.id(&town(story, fact).or_else(|| words::head(&fact.value)).unwrap_or_default());
         program.event(subject, time, fact.confidence);
         program.fact("day", &[moment.days + moment.gaps, time as i32]);
         program.fact("hour", &[moment.jumps, time as i32]);
@@ -60,7 +68,10 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
             program.fact("far", &[place]);
         }
         let clock = clock(story, fact.sentence);
-        let same_clock = !clock.is_empty() && last_times.insert(subject, (fact.sentence, clock.clone())).is_some_and(|(at, last)| last == clock && fact.sentence - at <= REACH);
+        let same_clock = !clock.is_empty()
+            && last_times
+                .insert(subject, (fact.sentence, clock.clone()))
+                .is_some_and(|(at, last)| last == clock && fact.sentence - at <= REACH);
         let comes_back = phrases!("(c[ao]me|g[eo]t|w[ae]s|is|went|rode|drove|flew|turned)s? back|return(ed|s)|released?|escap\\w+|slipp(ed|ing) out|sneak\\w*").find(text);
         let is_thing = matches!(fact.subject, Subject::Thing(_));
         let is_taken = is_thing && is_fetched(text, &fact.value);
@@ -68,7 +79,11 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
             ("present", !is_thing && fact.call != "leave"),
             ("stays", !is_thing && says_it_lasts(text)),
             ("simultaneous", !is_thing && (says_same_time(text) || same_clock)),
-            ("returns", fact.call != "leave" && comes_back.is_some_and(|found| !words::is_negated(words::clause_before(text, found.start())))),
+            (
+                "returns",
+                fact.call != "leave"
+                    && comes_back.is_some_and(|found| !words::is_negated(words::clause_before(text, found.start()))),
+            ),
             ("taken", is_taken),
             ("put", is_thing && !is_taken),
         ] {
@@ -91,45 +106,90 @@ fn second_look(case: &Case, rule: &str, earlier: &Fact, later: &Fact) -> Result<
     let (name, from, to) = (&earlier.name, &earlier.value, &later.value);
     let (first, second) = (story.text(earlier.sentence), story.text(later.sentence));
     let between = earlier.sentence + 1..later.sentence + 1;
-    let in_minutes = between.clone().take(REACH).any(|sentence| story.timeline.jumps[sentence] == Some(Jump::Minutes)) && between.len() <= REACH;
+    let in_minutes = between.clone().take(REACH).any(|sentence| story.timeline.jumps[sentence] == Some(Jump::Minutes))
+        && between.len() <= REACH;
     let (message, reason, weight) = match (rule, &earlier.subject) {
         ("not_where_left", Subject::Thing(head)) => {
-            let is_untouched = story.uses(head, earlier.sentence + 1..later.sentence).iter().all(|&sentence| story.facts_of(sentence).is_empty());
-            let is_left = phrases!("lock\\w*|hid\\w*|laid|lays?|put|puts|slid\\w*|left|bur(y|ied)|stow\\w*|shut|hung").is_match(first);
-            let is_on_person = phrases!("pocket|hand|bag|belt|coat|sleeve|apron|purse").is_match(&format!("{from} {to}"));
-            let same = things::same(story, head, (earlier.sentence, name), (later.sentence, &later.name), false);
-            let weight = [(is_untouched, 0.6), (is_left, 0.5), (!is_on_person, 0.6)].iter().fold(0.9 * same, |weight, (holds, factor)| if *holds { weight } else { weight * factor });
-            (format!("{} is left in one place ({from}) and fetched from another ({to}).", things::called(name)), "nothing between them moves it", weight)
+            let is_untouched = story
+                .uses(head, earlier.sentence + 1..later.sentence)
+                .iter()
+                .all(|&sentence| story.facts_of(sentence).is_empty());
+            let is_left = phrases!("lock\\w*|hid\\w*|laid|lays?|put|puts|slid\\w*|left|bur(y|ied)|stow\\w*|shut|hung")
+                .is_match(first);
+            let is_on_person =
+                phrases!("pocket|hand|bag|belt|coat|sleeve|apron|purse").is_match(&format!("{from} {to}"));
+            let same = things::same(story, head, (earlier.sentence, name), (later.sentence, &later.name));
+            let weight = [(is_untouched, 0.6), (is_left, 0.5), (!is_on_person, 0.6)]
+                .iter()
+                .fold(0.9 * same, |weight, (holds, factor)| if *holds { weight } else { weight * factor });
+            (
+                format!("{} is left in one place ({from}) and fetched from another ({to}).", things::called(name)),
+                "nothing between them moves it",
+                weight,
+            )
         }
         ("at_the_same_time", _) => {
             // "Meanwhile" looks back only to what was just told.
             let weight = if between.len() <= REACH { 0.95 } else { 0.4 };
-            let arrives = phrases!("entered|came in\\w*|arrived|appeared|reached").is_match(second) && !is_far(story, later);
-            (format!("{name} is in two places at the same time: {from}, and {to}."), "the story says that the times are the same", if arrives { 0.4 } else { weight })
+            let arrives =
+                phrases!("entered|came in\\w*|arrived|appeared|reached").is_match(second) && !is_far(story, later);
+            (
+                format!("{name} is in two places at the same time: {from}, and {to}."),
+                "the story says that the times are the same",
+                if arrives { 0.4 } else { weight },
+            )
         }
         ("said_to_stay", _) => {
-            let is_after = between.clone().take(REACH * 3).any(|sentence| phrases!("then|after\\w*|later|at last|finally|dawn|daybreak|when|went|left|walked|came|drove").is_match(story.text(sentence)));
+            let is_after = between.clone().take(REACH * 3).any(|sentence| {
+                phrases!("then|after\\w*|later|at last|finally|dawn|daybreak|when|went|left|walked|came|drove")
+                    .is_match(story.text(sentence))
+            });
             let is_whole = !phrases!("until|till|hours").is_match(first) || is_far(story, later);
             let weight = if between.len() <= REACH && is_whole && !is_after { 0.85 } else { 0.35 };
-            (format!("{name} is said to stay in one place ({from}), yet is in another ({to})."), "the stay is not over", weight)
+            (
+                format!("{name} is said to stay in one place ({from}), yet is in another ({to})."),
+                "the stay is not over",
+                weight,
+            )
         }
-        ("no_time_to_travel", _) => (format!("{name} is in {from}, and straight afterwards in {to}."), "there is no time to travel", if in_minutes { 0.85 } else { 0.2 }),
+        ("no_time_to_travel", _) => (
+            format!("{name} is in {from}, and straight afterwards in {to}."),
+            "there is no time to travel",
+            if in_minutes { 0.85 } else { 0.2 },
+        ),
         _ => {
             // If the story goes along with the traveller, of course they are in it.
-            let stays_behind = between.clone().take(2).all(|sentence| story.cast.mentions_of(earlier.who().unwrap_or_default(), sentence).next().is_none());
-            let on_the_way = between.clone().take(REACH * 4).any(|sentence| words::share_a_word(from, story.text(sentence)));
+            let stays_behind = between
+                .clone()
+                .take(2)
+                .all(|sentence| story.cast.mentions_of(earlier.who().unwrap_or_default(), sentence).next().is_none());
+            let on_the_way =
+                between.clone().take(REACH * 4).any(|sentence| words::share_a_word(from, story.text(sentence)));
             let is_long = says_it_lasts(first) || (is_far(story, earlier) && in_minutes);
-            let weight = if is_long && (stays_behind || in_minutes) && !on_the_way && between.len() <= REACH * 4 { 0.8 } else { 0.2 };
+            let weight = if is_long && (stays_behind || in_minutes) && !on_the_way && between.len() <= REACH * 4 {
+                0.8
+            } else {
+                0.2
+            };
             (format!("{name} has left ({from}), yet is in the scene."), "nothing between them brings them back", weight)
         }
     };
     let mut candidate = Candidate::new(name, &[earlier, later], message, reason);
     candidate.confidence *= weight;
     if rule != "still_away" {
-        candidate.doubt(words::share_a_word(from, to) || words::head(from).is_some_and(|head| words::find(second, &head).is_some()), 0.3);
+        candidate.doubt(
+            words::share_a_word(from, to) || words::head(from).is_some_and(|head| words::find(second, &head).is_some()),
+            0.3,
+        );
         if candidate.confidence > 0.3 {
-            let verdict = case.judge.verdict(&format!("{} is in the {from}.", words::capitalised(name)), &format!("{} is in the {to}.", words::capitalised(name)))?;
-            candidate.confidence *= 0.3 + 0.7 * verdict.contradiction;
+            let verdict = case.judge.verdict(
+                &format!("{} is in the {from}.", words::capitalised(name)),
+                &format!("{} is in the {to}.", words::capitalised(name)),
+            )?;
+            // A kitchen may be in a house, and any room in the town that was named.
+            let may_be_inside = is_far(story, earlier) && !is_far(story, later);
+            let apart = if is_far(story, later) { 1.0 } else { 0.6 + 0.4 * verdict.contradiction };
+            candidate.confidence *= apart * (1.0 - 0.6 * verdict.entailment) * if may_be_inside { 0.7 } else { 1.0 };
         }
     }
     Ok(Some(candidate).filter(|candidate| candidate.confidence > 0.1))
@@ -137,18 +197,39 @@ fn second_look(case: &Case, rule: &str, earlier: &Fact, later: &Fact) -> Result<
 
 /// The words of a sentence's clock time, if it has one: `noon`, or `nine`.
 fn clock(story: &Story, sentence: usize) -> Vec<String> {
-    let times = story.facts_of(sentence).iter().filter(|fact| fact.call == "time" && fact.standing == Standing::Narrated);
+    let times =
+        story.facts_of(sentence).iter().filter(|fact| fact.call == "time" && fact.standing == Standing::Narrated);
     let stems: Vec<String> = times.flat_map(|fact| words::stems(&fact.value)).collect();
-    let is_hour = |stem: &String| ["noon", "midnight", "dawn"].contains(&stem.as_str()) || crate::english::numbers::whole(stem).is_some_and(|hour| hour <= 24);
+    let is_hour = |stem: &String| {
+        ["noon", "midnight", "dawn"].contains(&stem.as_str())
+            || crate::english::numbers::whole(stem).is_some_and(|hour| hour <= 24)
+    };
     let weekday = calendar::weekday(story.text(sentence)).filter(|_| stems.iter().any(is_hour));
-    stems.into_iter().filter(is_hour).take(2).chain(weekday.map(|day| calendar::WEEKDAYS[day as usize].to_owned())).collect()
+    stems
+        .into_iter()
+        .filter(is_hour)
+        .take(2)
+        .chain(weekday.map(|day| calendar::WEEKDAYS[day as usize].to_owned()))
+        .collect()
 }
 
 /// A town or a country: a name with no article, after "in", "to" or "for".
-fn is_far(story: &Story, fact: &Fact) -> bool {
+fn town(story: &Story, fact: &Fact) -> Option<String> {
     let text = story.text(fact.sentence);
-    let name = words::split(&fact.value).into_iter().rfind(words::Word::is_capitalised).filter(|word| !word.is_possessive);
-    name.is_some_and(|name| story.cast.named(name.text).is_none() && ["in", "to", "for"].iter().any(|word| text.contains(&format!("{word} {}", name.text))))
+    // "The ward" is in a town if the sentence goes on "in Toronto".
+    let after = text.split_once(fact.value.as_str()).and_then(|(_, rest)| rest.strip_prefix(" in "));
+    let mut names =
+        words::split(&fact.value).into_iter().chain(words::split(after.unwrap_or_default()).into_iter().take(1));
+    let name = names.find(|word| {
+        word.is_capitalised() && ["in", "to", "for"].iter().any(|link| text.contains(&format!("{link} {}", word.text)))
+    })?;
+    Some(name.lower.clone()).filter(|_| {
+        !name.is_possessive && story.cast.named(name.text).is_none() && !calendar::is_calendar_word(&name.lower)
+    })
+}
+
+fn is_far(story: &Story, fact: &Fact) -> bool {
+    town(story, fact).is_some()
 }
 
 fn is_fetched(text: &str, place: &str) -> bool {
@@ -162,7 +243,10 @@ fn look_again(story: &Story, events: &mut Vec<Fact>) {
     let mut near = BTreeSet::new();
     for sentence in 0..story.len() {
         let text = story.text(sentence);
-        if says_same_time(text) || story.timeline.jumps[sentence] == Some(Jump::Minutes) || !clock(story, sentence).is_empty() {
+        if says_same_time(text)
+            || story.timeline.jumps[sentence] == Some(Jump::Minutes)
+            || !clock(story, sentence).is_empty()
+        {
             near.extend(sentence.saturating_sub(4)..=sentence);
         }
         if says_it_lasts(text) {
@@ -171,10 +255,12 @@ fn look_again(story: &Story, events: &mut Vec<Fact>) {
     }
     for sentence in near.into_iter().filter(|&sentence| story.timeline.standing(sentence).is_none()) {
         let Some((who, place)) = whereabouts(story, sentence) else { continue };
-        let is_known = story.facts_of(sentence).iter().any(|fact| fact.who() == Some(who) && ["at", "leave"].contains(&fact.call.as_str()));
+        let is_known = story.facts_of(sentence).iter().any(|fact| {
+            fact.who() == Some(who) && ["at", "leave"].contains(&fact.call.as_str()) && counts(story, fact)
+        });
         if let Some(like) = story.facts.first().filter(|_| !is_known) {
             let name = story.cast.name(who).to_owned();
-            let fact = super::noticed(like, sentence, "at", format!("{name} is at: {place}."), 0.3);
+            let fact = super::noticed(like, sentence, "at", format!("{name} is at: {place}."), 0.45);
             events.push(Fact { subject: Subject::Character(who), name, value: place, ..fact });
         }
     }
@@ -188,14 +274,58 @@ fn whereabouts(story: &Story, sentence: usize) -> Option<(Who, String)> {
         "moment time instant hour minute stroke second noon midnight night morning evening afternoon day dawn dusk once last first \
          least fact silence voice hand hands arms eyes face way surprise hurry"
     );
-    let place = phrases!(r"(in|at|aboard|inside|into) ((the|a|an|his|her|my|our|their) )?[\w'-]+( [\w'-]+)?").find_iter(text).find_map(|found| {
-        let words = words::split(found.as_str());
-        let is_bare = !words::is_function_word(&words[1].lower);
-        let noun: Vec<_> = words[if is_bare { 1 } else { 2 }..].iter().take_while(|word| !words::is_function_word(&word.lower) && !word.lower.ends_with("ing")).collect();
-        let is_time = |word: &&words::Word| is_not_a_place.contains(word.lower.as_str()) || calendar::is_calendar_word(&word.lower) || crate::english::numbers::whole(&word.lower).is_some();
-        let place = noun.iter().map(|word| word.text).collect::<Vec<_>>().join(" ");
-        let fits = !noun.is_empty() && !noun.iter().any(is_time) && (!is_bare || noun[0].is_capitalised()) && story.cast.named(&place).is_none();
-        (fits && !story.sentence(sentence).is_speech_at(found.start())).then_some(place)
-    });
+    let place = phrases!(r"(in|at|aboard|inside|into) ((the|a|an|his|her|my|our|their) )?[\w'-]+( [\w'-]+)?")
+        .find_iter(text)
+        .find_map(|found| {
+            let words = words::split(found.as_str());
+            let is_bare = !words::is_function_word(&words[1].lower);
+            let noun: Vec<_> = words[if is_bare { 1 } else { 2 }..]
+                .iter()
+                .take_while(|word| !words::is_function_word(&word.lower) && !word.lower.ends_with("ing"))
+                .collect();
+            let is_time = |word: &&words::Word| {
+                is_not_a_place.contains(word.lower.as_str())
+                    || calendar::is_calendar_word(&word.lower)
+                    || crate::english::numbers::whole(&word.lower).is_some()
+            };
+            let place = noun.iter().map(|word| word.text).collect::<Vec<_>>().join(" ");
+            let fits = !noun.is_empty()
+                && !noun.iter().any(is_time)
+                && (!is_bare || noun[0].is_capitalised())
+                && story.cast.named(&place).is_none();
+            (fits && !story.sentence(sentence).is_speech_at(found.start())).then_some(place)
+        });
     Some((who, place?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CHECK;
+    use crate::checks::testing::{passes, trips};
+
+    #[test]
+    fn no_one_is_in_two_places_at_the_same_time() {
+        trips(
+            &CHECK,
+            r#"Pavel sat in the cells. | world.at("Pavel", "cells")
+               At the same moment Pavel was dancing in the square. | world.at("Pavel", "square")"#,
+        );
+        passes(
+            r#"Pavel sat in the cells. | world.at("Pavel", "cells")
+               Pavel danced in the square. | world.at("Pavel", "square")"#,
+        );
+    }
+
+    #[test]
+    fn a_thing_stays_where_it_was_put() {
+        trips(
+            &CHECK,
+            r#"Ada locked the deed in the safe. | world.at("deed", "safe")
+               Ada took the deed from under the mattress. | world.at("deed", "mattress")"#,
+        );
+        passes(
+            r#"Ada locked the deed in the safe. | world.at("deed", "safe")
+               Ada took the deed from the safe. | world.at("deed", "safe")"#,
+        );
+    }
 }

@@ -97,7 +97,8 @@ fn belief(fact: &Fact) -> f32 {
 pub(crate) fn run(case: &Case) -> Result<Vec<Candidate>> {
     let mut candidates = Vec::new();
     for check in ALL {
-        candidates.extend((check.find)(case)?.into_iter().map(|candidate| Candidate { check: check.name, ..candidate }));
+        candidates
+            .extend((check.find)(case)?.into_iter().map(|candidate| Candidate { check: check.name, ..candidate }));
     }
     let in_premise = |sentence: &usize| *sentence < case.story.premise;
     for candidate in &mut candidates {
@@ -108,13 +109,17 @@ pub(crate) fn run(case: &Case) -> Result<Vec<Candidate>> {
         }
     }
     candidates.retain(|candidate| candidate.sentences.len() > 1 && !candidate.sentences.iter().all(in_premise));
-    candidates.sort_by(|a, b| b.confidence.total_cmp(&a.confidence).then_with(|| (&a.sentences, &a.message).cmp(&(&b.sentences, &b.message))));
+    candidates.sort_by(|a, b| {
+        b.confidence.total_cmp(&a.confidence).then_with(|| (&a.sentences, &a.message).cmp(&(&b.sentences, &b.message)))
+    });
 
     // One wrong sentence conflicts with every right one, and may trip two checks.
     let (mut pairs, mut cited, mut messages) = (HashSet::new(), HashSet::new(), HashSet::new());
     candidates.retain(|candidate| {
         let keys = candidate.sentences.iter().map(|&sentence| (candidate.check, candidate.entity.clone(), sentence));
-        let is_new = !keys.clone().any(|key| cited.contains(&key)) && pairs.insert(candidate.sentences.clone()) && messages.insert(candidate.message.clone());
+        let is_new = !keys.clone().any(|key| cited.contains(&key))
+            && pairs.insert(candidate.sentences.clone())
+            && messages.insert(candidate.message.clone());
         cited.extend(keys.filter(|_| is_new));
         is_new
     });
@@ -123,5 +128,13 @@ pub(crate) fn run(case: &Case) -> Result<Vec<Candidate>> {
 
 /// A fact that the reader did not write, which a check found by looking again with a question in mind.
 fn noticed(like: &Fact, sentence: usize, call: &str, says: String, confidence: f32) -> Fact {
-    Fact { sentence, standing: Standing::Narrated, call: call.into(), other: None, says: crate::english::words::capitalised(&says), confidence, ..like.clone() }
+    Fact {
+        sentence,
+        standing: Standing::Narrated,
+        call: call.into(),
+        other: None,
+        says: crate::english::words::capitalised(&says),
+        confidence,
+        ..like.clone()
+    }
 }

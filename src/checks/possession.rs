@@ -24,7 +24,10 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
     let story = case.story;
     let mut by_thing: BTreeMap<String, Vec<Fact>> = BTreeMap::new();
     // A loss lasts, whenever it came about.
-    for fact in story.calls(&["has", "get", "lose", "give"]).filter(|fact| fact.is_present() || (fact.standing == Standing::Past && fact.call == "get")) {
+    for fact in story
+        .calls(&["has", "get", "lose", "give"])
+        .filter(|fact| fact.is_present() || (fact.standing == Standing::Past && fact.call == "get"))
+    {
         if let Some(head) = words::head(&fact.value) {
             by_thing.entry(head).or_default().push(fact.clone());
         }
@@ -39,7 +42,9 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
             let time = events.len();
             events.push((head, fact));
             program.event(thing, time, fact.confidence);
-            let is_destroyed = phrases!("burn\\w*|smash\\w*|shatter\\w*|tore|torn|ashes|sank|sink\\w*|melt\\w*|destroy\\w*|pieces").is_match(story.text(fact.sentence));
+            let is_destroyed =
+                phrases!("burn\\w*|smash\\w*|shatter\\w*|tore|torn|ashes|sank|sink\\w*|melt\\w*|destroy\\w*|pieces")
+                    .is_match(story.text(fact.sentence));
             match (fact.call.as_str(), fact.who()) {
                 ("back", _) => program.fact("recovered", &[time]),
                 ("lose", _) if is_destroyed => program.fact("destroyed", &[time]),
@@ -51,7 +56,10 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
             if let Some(to) = fact.other {
                 program.fact("gets", &[to, time]);
             }
-            if let Some(who) = fact.who().filter(|_| fact.standing == Standing::Narrated && (fact.call == "has" || (fact.call == "get" && !is_acquired(story, fact)))) {
+            if let Some(who) = fact.who().filter(|_| {
+                fact.standing == Standing::Narrated
+                    && (fact.call == "has" || (fact.call == "get" && !is_acquired(story, fact)))
+            }) {
                 program.fact("uses", &[who, time]);
             }
         }
@@ -63,13 +71,23 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
         let thing = things::called(&parting.value);
         let how = if parting.call == "give" { "was given away" } else { "is gone" };
         let message = format!("{} has {thing} after it {how}.", used.name);
-        let mut candidate = Candidate::new(&used.name, &[parting, used], message, "nothing between them brings it back");
-        candidate.confidence *= things::same(story, head, (parting.sentence, &parting.value), (used.sentence, &used.value), false);
+        let mut candidate =
+            Candidate::new(&used.name, &[parting, used], message, "nothing between them brings it back");
+        candidate.confidence *=
+            things::same(story, head, (parting.sentence, &parting.value), (used.sentence, &used.value));
         // What is handed to a companion is often handed back unremarked.
         candidate.doubt(parting.call == "give", 0.85);
-        candidate.doubt(phrases!("lend|lent|showed|shows|offer\\w*|nearly|almost").is_match(story.text(parting.sentence)), 0.4);
+        candidate.doubt(
+            phrases!("lend|lent|showed|shows|offer\\w*|nearly|almost").is_match(story.text(parting.sentence)),
+            0.4,
+        );
         // The rest of the same action: "She dropped the ring. She watched the ring sink."
-        candidate.doubt(used.sentence == parting.sentence + 1 && story.sentence(used.sentence).paragraph == story.sentence(parting.sentence).paragraph && story.timeline.jumps[used.sentence].is_none(), 0.7);
+        candidate.doubt(
+            used.sentence == parting.sentence + 1
+                && story.sentence(used.sentence).paragraph == story.sentence(parting.sentence).paragraph
+                && story.timeline.jumps[used.sentence].is_none(),
+            0.7,
+        );
         if candidate.confidence > 0.15 && parting.sentence != used.sentence {
             candidate.confidence *= really_parts(case, parting)? * really_uses(case, head, used)?;
             candidates.push(candidate);
@@ -81,8 +99,14 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
 /// The reader also writes `get` for taking a thing out of a pocket.
 fn is_acquired(story: &Story, fact: &Fact) -> bool {
     let head = words::head(&fact.value).unwrap_or_default();
-    let is_own = things::introduced(story, &head, fact.sentence).is_some_and(|(article, _)| article == Article::Owned(fact.who()));
-    !(is_own || phrases!("(from|out of) (his|her|my) \\w+").is_match(story.text(fact.sentence)))
+    let is_own = things::introduced(story, &head, fact.sentence)
+        .is_some_and(|(article, _)| article == Article::Owned(fact.who()));
+    let text = story.text(fact.sentence);
+    let is_only_handled =
+        phrases!("(from|out of) (his|her|my) \\w+|unfold\\w*|open\\w*|read|dr[ae]ws?|rais\\w+|wore|turn\\w*")
+            .is_match(text);
+    phrases!("found|finds|back|bought|buys|recover\\w*|stole|won|borrow\\w*").is_match(text)
+        || !(is_own || is_only_handled)
 }
 
 /// Once a thing is gone, reads its later mentions for a use or a return that the reader passed over.
@@ -100,30 +124,50 @@ fn look_again(story: &Story, head: &str, facts: &mut Vec<Fact>) {
             let comes_back = returns.find(text).is_some_and(|found| {
                 let before = words::clause_before(text, found.start());
                 let object = &text[found.start()..];
-                let is_about_it = words::find(object, head).is_some() || words::find(before, head).is_some() || phrases!("it|them|another|one").is_match(object) || phrases!("it").is_match(before);
+                let is_about_it = words::find(object, head).is_some()
+                    || words::find(before, head).is_some()
+                    || phrases!("it|them|another|one").is_match(object)
+                    || phrases!("it").is_match(before);
                 is_about_it && !words::is_negated(before) && !words::is_supposed(before)
             });
             if comes_back && !facts.iter().any(|fact| fact.call == "back" && fact.sentence == sentence) {
-                facts.insert(0, Fact { subject: Subject::Story, ..noticed(&parting, sentence, "back", String::new(), 0.5) });
+                facts.insert(
+                    0,
+                    Fact { subject: Subject::Story, ..noticed(&parting, sentence, "back", String::new(), 0.5) },
+                );
             }
         }
         let user = match things::introduced(story, head, mention) {
-            Some((Article::Owned(Some(owner)), _)) if story.cast.subject(mention).is_none_or(|subject| subject.who == Some(owner)) => Some(owner),
+            Some((Article::Owned(Some(owner)), _))
+                if story.cast.subject(mention).is_none_or(|subject| subject.who == Some(owner)) =>
+            {
+                Some(owner)
+            }
             _ => story.cast.subject(mention).and_then(|subject| subject.who),
         };
-        let is_narrated = words::find(story.text(mention), head).is_some_and(|at| !story.sentence(mention).is_speech_at(at)) && story.timeline.standing(mention).is_none();
-        let is_known = facts.iter().any(|fact| fact.sentence == mention && fact.confidence > 0.2 && (fact.call != "has" || fact.who() == user));
+        let is_narrated = words::find(story.text(mention), head)
+            .is_some_and(|at| !story.sentence(mention).is_speech_at(at))
+            && story.timeline.standing(mention).is_none();
+        let is_known = facts.iter().any(|fact| {
+            fact.sentence == mention && fact.confidence > 0.2 && (fact.call != "has" || fact.who() == user)
+        });
         if let Some(who) = user.filter(|_| is_narrated && !is_known) {
             let name = story.cast.name(who);
-            let fact = noticed(&parting, mention, "has", format!("{name} has {}.", things::called(&parting.value)), 0.2);
+            let fact =
+                noticed(&parting, mention, "has", format!("{name} has {}.", things::called(&parting.value)), 0.2);
             facts.push(Fact { subject: Subject::Character(who), name: name.to_owned(), ..fact });
         }
     }
 }
 
 fn really_parts(case: &Case, parting: &Fact) -> Result<f32> {
-    let text = parting.who().map_or_else(|| case.story.text(parting.sentence).to_owned(), |who| case.story.naming(who, parting.sentence));
-    let kept = case.judge.verdict(&text, &format!("{} still has {}.", words::capitalised(&parting.name), things::called(&parting.value)))?;
+    let text = parting
+        .who()
+        .map_or_else(|| case.story.text(parting.sentence).to_owned(), |who| case.story.naming(who, parting.sentence));
+    let kept = case.judge.verdict(
+        &text,
+        &format!("{} still has {}.", words::capitalised(&parting.name), things::called(&parting.value)),
+    )?;
     Ok(1.0 - 0.5 * kept.entailment)
 }
 
@@ -131,10 +175,62 @@ fn really_parts(case: &Case, parting: &Fact) -> Result<f32> {
 fn really_uses(case: &Case, head: &str, used: &Fact) -> Result<f32> {
     let text = case.story.text(used.sentence);
     let before = words::find(text, head).map_or(text, |at| words::clause_before(text, at));
-    let is_absent = phrases!("miss\\w*|thought|think\\w*|remember\\w*|regret\\w*|lost|sold|without|where|instead|(reach|felt|feel|look|search|grop)\\w* for|about|mourn\\w*|long\\w* for");
-    if is_absent.is_match(before) || words::is_negated(before) || words::is_supposed(before) || phrases!("had been|used to|was gone|no longer").is_match(text) {
+    let is_absent = phrases!(
+        "miss\\w*|thought|think\\w*|remember\\w*|regret\\w*|lost|sold|without|where|instead|(reach|felt|feel|look|search|grop)\\w* for|about|mourn\\w*|long\\w* for"
+    );
+    if is_absent.is_match(before)
+        || words::is_negated(before)
+        || words::is_supposed(before)
+        || phrases!("had been|used to|was gone|no longer").is_match(text)
+    {
         return Ok(0.25);
     }
     let named = used.who().map_or_else(|| text.to_owned(), |who| case.story.naming(who, used.sentence));
     Ok(0.4 + 0.6 * case.judge.verdict(&named, &used.says)?.entailment)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CHECK;
+    use crate::checks::testing::{passes, trips};
+
+    #[test]
+    fn what_is_gone_is_not_used() {
+        trips(
+            &CHECK,
+            r#"Ada lost her lantern in the millpond. | world.lose("Ada", "lantern")
+               Night fell.
+               Ada lit her lantern. | world.has("Ada", "lantern")"#,
+        );
+        trips(
+            &CHECK,
+            r#"Ada lost her lantern in the millpond. | world.lose("Ada", "lantern")
+               Night fell.
+               Ada lit her lantern."#,
+        );
+    }
+
+    #[test]
+    fn it_may_come_back_be_replaced_be_missed_or_be_handed_on() {
+        passes(
+            r#"Ada lost her lantern in the millpond. | world.lose("Ada", "lantern")
+               A boy fished it out.
+               Ada lit her lantern. | world.has("Ada", "lantern")"#,
+        );
+        passes(
+            r#"Ada lost her lantern in the millpond. | world.lose("Ada", "lantern")
+               Night fell.
+               Ada lit a new lantern. | world.has("Ada", "lantern")"#,
+        );
+        passes(
+            r#"Ada lost her lantern in the millpond. | world.lose("Ada", "lantern")
+               Night fell.
+               Ada missed her lantern. | world.has("Ada", "lantern")"#,
+        );
+        passes(
+            r#"Ada gave Tom the key. | world.give("Ada", "key", "Tom")
+               Night fell.
+               Tom turned the key. | world.has("Tom", "key")"#,
+        );
+    }
 }

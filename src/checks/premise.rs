@@ -22,11 +22,21 @@ const MOST_SENTENCES: usize = 4;
 /// denies what the premise says of them.
 fn find(case: &Case) -> Result<Vec<Candidate>> {
     let story = case.story;
-    let is_lasting = |fact: &&Fact| ["look", "age", "job", "kin", "fact", "dead"].contains(&fact.call.as_str()) && fact.standing != Standing::Unreal;
+    let is_lasting = |fact: &&Fact| {
+        ["look", "age", "job", "kin", "fact", "dead"].contains(&fact.call.as_str()) && fact.standing != Standing::Unreal
+    };
     let mut candidates = Vec::new();
-    for stated in story.facts.iter().take_while(|fact| fact.sentence < story.premise).filter(is_lasting).filter(|fact| fact.confidence >= 0.2) {
+    for stated in story
+        .facts
+        .iter()
+        .take_while(|fact| fact.sentence < story.premise)
+        .filter(is_lasting)
+        .filter(|fact| fact.confidence >= 0.2)
+    {
         let Some(who) = stated.who() else { continue };
-        let mut related: Vec<(f32, usize)> = (story.premise..story.len()).filter_map(|sentence| Some((relevance(story, who, stated, sentence)?, sentence))).collect();
+        let mut related: Vec<(f32, usize)> = (story.premise..story.len())
+            .filter_map(|sentence| Some((relevance(story, who, stated, sentence)?, sentence)))
+            .collect();
         related.sort_by(|a, b| b.0.total_cmp(&a.0));
         for (relevance, sentence) in related.into_iter().take(MOST_SENTENCES) {
             let text = story.naming(who, sentence);
@@ -53,7 +63,9 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
 fn relevance(story: &Story, who: Who, stated: &Fact, sentence: usize) -> Option<f32> {
     let recorded = || story.facts_of(sentence).iter().filter(|fact| fact.who() == Some(who) || fact.other == Some(who));
     let is_about = story.cast.mentions_of(who, sentence).next().is_some() || recorded().next().is_some();
-    let same_matter = recorded().any(|fact| fact.call == stated.call && fact.attribute.name == stated.attribute.name && fact.standing != Standing::Unreal);
+    let same_matter = recorded().any(|fact| {
+        fact.call == stated.call && fact.attribute.name == stated.attribute.name && fact.standing != Standing::Unreal
+    });
     let same_words = words::share_a_word(&format!("{} {}", stated.attribute.name, stated.value), story.text(sentence));
     let lasting = recorded().any(|fact| ["look", "job", "kin", "fact", "age"].contains(&fact.call.as_str()));
     let relevance = match (same_matter, same_words, lasting) {
@@ -63,4 +75,25 @@ fn relevance(story: &Story, who: Who, stated: &Fact, sentence: usize) -> Option<
         _ => 0.4,
     };
     (is_about && story.timeline.standing(sentence).is_none()).then_some(relevance)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CHECK;
+    use crate::checks::testing::{passes, trips};
+
+    #[test]
+    fn a_conflict_with_the_premise_is_named_so() {
+        trips(
+            &CHECK,
+            r#"Noor is a baker. | world.job("Noor", "baker")
+               ===
+               Noor worked as a pilot. | world.job("Noor", "pilot")"#,
+        );
+        passes(
+            r#"Noor is a baker. | world.job("Noor", "baker")
+               ===
+               Noor opened the shop at six."#,
+        );
+    }
 }

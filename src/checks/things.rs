@@ -1,12 +1,14 @@
 //! Whether two mentions of "the key" are the same key.
 
 use crate::cast::Who;
-use crate::english::{colours, word_set, words};
+use crate::english::{word_set, words};
 use crate::story::Story;
 
 /// "The iron key", but "Dad's knife".
 pub(super) fn called(name: &str) -> String {
-    let is_definite = words::split(name).iter().any(|word| word.is_possessive || ["the", "my", "his", "her", "our"].contains(&word.lower.as_str()));
+    let is_definite = words::split(name)
+        .iter()
+        .any(|word| word.is_possessive || ["the", "my", "his", "her", "our"].contains(&word.lower.as_str()));
     if is_definite { name.to_owned() } else { format!("the {name}") }
 }
 
@@ -25,10 +27,17 @@ pub(super) fn introduced(story: &Story, head: &str, sentence: usize) -> Option<(
     let mut between = Vec::new();
     for word in words::split(&text[..noun]).iter().rev().take(5) {
         let article = match word.lower.as_str() {
-            "a" | "an" | "another" | "other" | "new" | "second" | "spare" | "some" | "no" | "any" | "fresh" => Article::Indefinite,
+            "a" | "an" | "another" | "other" | "new" | "second" | "spare" | "some" | "no" | "any" | "fresh" => {
+                Article::Indefinite
+            }
             "the" | "that" | "this" | "those" | "these" => Article::Definite,
             owner if word.is_possessive || ["his", "her", "my", "our", "their", "your"].contains(&owner) => {
-                Article::Owned(story.cast.mentions[sentence].iter().find(|mention| mention.end == word.end()).and_then(|mention| mention.who))
+                Article::Owned(
+                    story.cast.mentions[sentence]
+                        .iter()
+                        .find(|mention| mention.end == word.end())
+                        .and_then(|mention| mention.who),
+                )
             }
             other if words::is_function_word(other) && !["only", "own", "very"].contains(&other) => break,
             other => {
@@ -42,16 +51,13 @@ pub(super) fn introduced(story: &Story, head: &str, sentence: usize) -> Option<(
 }
 
 /// How sure it is that two mentions, each a sentence and the reader's name for the thing, are of
-/// one thing. With `looks_differ`, that they look different is the very question, and no sign.
-pub(super) fn same(story: &Story, head: &str, earlier: (usize, &str), later: (usize, &str), looks_differ: bool) -> f32 {
-    let marks = |name: &str| -> Vec<String> {
-        let is_look = |stem: &String| looks_differ && !colours::families(stem).is_empty();
-        words::stems(name).into_iter().filter(|stem| stem != head && !is_look(stem)).collect()
-    };
+/// one thing.
+pub(super) fn same(story: &Story, head: &str, earlier: (usize, &str), later: (usize, &str)) -> f32 {
+    let marks = |name: &str| words::stems(name).into_iter().filter(|stem| stem != head).collect::<Vec<_>>();
     let (first, second) = (marks(earlier.1), marks(later.1));
     let is_marked_alike = first.iter().any(|mark| second.contains(mark));
     if !first.is_empty() && !second.is_empty() && !is_marked_alike {
-        return if looks_differ { 0.5 } else { 0.2 };
+        return 0.25;
     }
     let article = |sentence: usize| introduced(story, head, sentence).map(|(article, _)| article);
     let by_article = match (article(earlier.0), article(later.0)) {

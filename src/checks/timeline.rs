@@ -54,9 +54,11 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
             _ => format!("{days} days later"),
         };
         let message = format!("It is {}, and {passed} it is {}.", earlier.value, later.value);
-        let mut candidate = Candidate::new("the calendar", &[earlier, later], message, "the calendar does not allow it");
+        let mut candidate =
+            Candidate::new("the calendar", &[earlier, later], message, "the calendar does not allow it");
         // Time slips by unremarked, so the count is sure only when the later date leans on it.
-        let is_counted = (later.sentence.saturating_sub(12)..=later.sentence).any(|sentence| matches!(story.timeline.jumps[sentence], Some(Jump::Days(..))));
+        let is_counted = (later.sentence.saturating_sub(12)..=later.sentence)
+            .any(|sentence| matches!(story.timeline.jumps[sentence], Some(Jump::Days(..))));
         candidate.doubt(!is_counted, 0.6);
         candidate.doubt(later.sentence - earlier.sentence > 120, 0.55);
         candidates.push(candidate);
@@ -70,5 +72,47 @@ fn is_today(story: &Story, fact: &Fact) -> bool {
     let before = text.find(&fact.value).map_or(text, |at| crate::english::words::clause_before(text, at));
     let says_today = phrases!("(to-?day|to-?morrow|it) is|it's").is_match(before);
     let is_other_day = phrases!("since|until|till|last|every|due|would|will|had|previous|coming").is_match(before);
-    (fact.standing == Standing::Narrated || (fact.standing == Standing::Said && says_today)) && !is_other_day && fact.confidence >= 0.1
+    (fact.standing == Standing::Narrated || (fact.standing == Standing::Said && says_today))
+        && !is_other_day
+        && fact.confidence >= 0.1
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CHECK;
+    use crate::checks::testing::{passes, trips};
+
+    #[test]
+    fn weekdays_follow_one_another() {
+        trips(
+            &CHECK,
+            r#"It rained all Monday. | world.time("Monday")
+               The next morning, Thursday, was fine. | world.time("Thursday")"#,
+        );
+        passes(
+            r#"It rained all Monday. | world.time("Monday")
+               The next morning, Tuesday, was fine. | world.time("Tuesday")"#,
+        );
+        passes(
+            r#"It rained all Monday. | world.time("Monday")
+               Thursday was fine. | world.time("Thursday")"#,
+        );
+    }
+
+    #[test]
+    fn months_take_time() {
+        trips(
+            &CHECK,
+            r#"It was a January morning. | world.time("January")
+               Two days later the August sun beat down. | world.time("August")"#,
+        );
+        passes(
+            r#"It was a January morning. | world.time("January")
+               Seven months later the August sun beat down. | world.time("August")"#,
+        );
+        passes(
+            r#"It was late in December. | world.time("December")
+               Two weeks later it was January. | world.time("January")"#,
+        );
+    }
 }

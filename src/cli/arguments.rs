@@ -7,7 +7,11 @@ use std::path::PathBuf;
 
 /// Finds continuity errors in fiction, offline, and quotes both passages.
 #[derive(Parser)]
-#[command(name = "storyworld", version, after_help = "Exit status: 0 nothing found; 1 findings; 2 could not run; 3 nothing found, but part of the text was not read.")]
+#[command(
+    name = "storyworld",
+    version,
+    after_help = "Exit status: 0 nothing found; 1 findings; 2 could not run; 3 nothing found, but part of the text was not read."
+)]
 pub(super) struct Arguments {
     #[command(subcommand)]
     pub command: Command,
@@ -129,6 +133,14 @@ pub(super) struct Settings {
 impl From<Settings> for Options {
     fn from(settings: Settings) -> Self {
         let Settings { min_confidence, schema, threads, cache_dir, definitions } = settings;
-        Self { schema, min_confidence, threads, cache_dir, definitions_dir: definitions, progress: true, ..Self::default() }
+        Self {
+            schema,
+            min_confidence,
+            threads,
+            cache_dir,
+            definitions_dir: definitions,
+            progress: true,
+            ..Self::default()
+        }
     }
 }

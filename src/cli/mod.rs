@@ -20,7 +20,9 @@ const PARTLY_READ: u8 = 3;
 pub fn main() -> ExitCode {
     let outcome = match Arguments::try_parse() {
         Ok(arguments) => run(arguments),
-        Err(help) if !help.use_stderr() || help.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => help.exit(),
+        Err(help) if !help.use_stderr() || help.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
+            help.exit()
+        }
         Err(mistake) => Err(in_one_sentence(&mistake)),
     };
     ExitCode::from(outcome.unwrap_or_else(|error| {
@@ -31,7 +33,8 @@ pub fn main() -> ExitCode {
 
 fn in_one_sentence(mistake: &clap::Error) -> Error {
     let rendered = mistake.to_string();
-    let problem: Vec<&str> = rendered.trim_start_matches("error: ").lines().take_while(|line| !line.is_empty()).map(str::trim).collect();
+    let problem: Vec<&str> =
+        rendered.trim_start_matches("error: ").lines().take_while(|line| !line.is_empty()).map(str::trim).collect();
     Error::Input(format!("{}; see storyworld --help.", crate::english::words::capitalised(&problem.join(" "))))
 }
 
@@ -62,11 +65,21 @@ fn run(Arguments { command, format }: Arguments) -> Result<u8> {
         }
         Command::Text { story } => {
             let story = Manuscript::open(&story.paths)?;
-            print(format, &story, &json!({ "version": 1, "chapters": story.chapters, "sentences": story.passages().collect::<Vec<_>>() }))
+            print(
+                format,
+                &story,
+                &json!({ "version": 1, "chapters": story.chapters, "sentences": story.passages().collect::<Vec<_>>() }),
+            )
         }
         Command::Explain { check } => explain(check.as_deref(), format),
         Command::Eval { name, data, books, limit, seed, predictions, settings } => {
-            let trial = eval::Trial { checker: &Checker::new(settings.into())?, data: &data, books: &books, limit: limit.map(usize::from), seed };
+            let trial = eval::Trial {
+                checker: &Checker::new(settings.into())?,
+                data: &data,
+                books: &books,
+                limit: limit.map(usize::from),
+                seed,
+            };
             let outcome = eval::run(name, &trial, predictions.as_deref())?;
             print(format, &outcome, &outcome)
         }
@@ -78,16 +91,25 @@ fn run(Arguments { command, format }: Arguments) -> Result<u8> {
 }
 
 fn explain(wanted: Option<&str>, format: Format) -> Result<u8> {
-    let is_wanted = |check: &&checks::Check| wanted.is_none_or(|wanted| [check.name, check.kind].iter().any(|name| name.eq_ignore_ascii_case(wanted)));
+    let is_wanted = |check: &&checks::Check| {
+        wanted.is_none_or(|wanted| [check.name, check.kind].iter().any(|name| name.eq_ignore_ascii_case(wanted)))
+    };
     let chosen: Vec<&checks::Check> = checks::ALL.into_iter().filter(is_wanted).collect();
     if chosen.is_empty() {
-        return Err(Error::Input(format!("There is no check called \"{}\"; storyworld explain lists them.", wanted.unwrap_or_default())));
+        return Err(Error::Input(format!(
+            "There is no check called \"{}\"; storyworld explain lists them.",
+            wanted.unwrap_or_default()
+        )));
     }
     let page = |check: &&checks::Check| {
-        let text = if wanted.is_some() { check.explanation } else { check.explanation.lines().next().unwrap_or_default() };
+        let text =
+            if wanted.is_some() { check.explanation } else { check.explanation.lines().next().unwrap_or_default() };
         format!("{} ({})\n{}\n", check.name, check.kind, textwrap::indent(&textwrap::fill(text, 85), "   "))
     };
-    let listed: Vec<_> = chosen.iter().map(|check| json!({ "check": check.name, "kind": check.kind, "explanation": check.explanation })).collect();
+    let listed: Vec<_> = chosen
+        .iter()
+        .map(|check| json!({ "check": check.name, "kind": check.kind, "explanation": check.explanation }))
+        .collect();
     print(format, &chosen.iter().map(page).collect::<String>(), &json!({ "version": 1, "checks": listed }))
 }
 
@@ -95,11 +117,15 @@ fn print(format: Format, text: &impl Display, json: &impl Serialize) -> Result<u
     let mut out = std::io::BufWriter::new(std::io::stdout().lock());
     let written = match format {
         Format::Text => write!(out, "{text}"),
-        Format::Json => serde_json::to_writer_pretty(&mut out, json).map_err(std::io::Error::from).and_then(|()| writeln!(out)),
+        Format::Json => {
+            serde_json::to_writer_pretty(&mut out, json).map_err(std::io::Error::from).and_then(|()| writeln!(out))
+        }
     };
     match written.and_then(|()| out.flush()) {
         // A pager that is closed early is no failure.
-        Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => Err(Error::Input(format!("The result could not be written: {cause}."))),
+        Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(Error::Input(format!("The result could not be written: {cause}.")))
+        }
         _ => Ok(0),
     }
 }

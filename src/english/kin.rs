@@ -26,7 +26,9 @@ impl Relation {
     /// "elder brother" is a relation; "brother-in-law" and "husband's nephew" are not followed.
     pub fn named(phrase: &str) -> Option<Self> {
         let words = words::split(phrase);
-        let is_removed = |word: &words::Word| word.is_possessive || ["great", "step", "foster", "former", "future", "law"].contains(&word.lower.as_str());
+        let is_removed = |word: &words::Word| {
+            word.is_possessive || ["great", "step", "foster", "former", "future", "law"].contains(&word.lower.as_str())
+        };
         let last = &words.last().filter(|_| !words.iter().any(is_removed))?.lower;
         TIES.iter().find_map(|(tie, columns)| {
             let sex = match columns.each_ref().map(|column| column.split(' ').any(|word| word == last)) {
@@ -45,7 +47,10 @@ impl Relation {
 
     pub fn word(self) -> &'static str {
         let column = self.sex.map_or(2, |sex| usize::from(sex == Sex::Female));
-        TIES.iter().find(|(tie, _)| *tie == self.tie).and_then(|(_, columns)| columns[column].split(' ').next()).unwrap_or(self.tie)
+        TIES.iter()
+            .find(|(tie, _)| *tie == self.tie)
+            .and_then(|(_, columns)| columns[column].split(' ').next())
+            .unwrap_or(self.tie)
     }
 
     /// Whether a person usually has only one.

@@ -19,7 +19,8 @@ macro_rules! phrases {
 /// A set of words, from a list separated by spaces.
 macro_rules! word_set {
     ($list:expr) => {{
-        static SET: std::sync::LazyLock<std::collections::HashSet<&str>> = std::sync::LazyLock::new(|| $list.split_whitespace().collect());
+        static SET: std::sync::LazyLock<std::collections::HashSet<&str>> =
+            std::sync::LazyLock::new(|| $list.split_whitespace().collect());
         &*SET
     }};
 }

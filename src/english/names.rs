@@ -50,7 +50,10 @@ pub(crate) fn is_particle(word: &str) -> bool {
 }
 
 pub(crate) fn sex_of_given_name(word: &str) -> Option<Sex> {
-    sex(word_set!(include_str!("lists/women.txt")).contains(word), word_set!(include_str!("lists/men.txt")).contains(word))
+    sex(
+        word_set!(include_str!("lists/women.txt")).contains(word),
+        word_set!(include_str!("lists/men.txt")).contains(word),
+    )
 }
 
 pub(crate) fn sex_of_pronoun(word: &str) -> Option<Sex> {

@@ -25,9 +25,13 @@ fn single(word: &str) -> Option<(i32, bool)> {
     if let Ok(value) = digits.parse::<u16>() {
         return ["", "st", "nd", "rd", "th"].contains(&&word[digits.len()..]).then_some((value.into(), digits != word));
     }
-    let irregular = [("first", 1), ("second", 2), ("third", 3), ("fifth", 5), ("eighth", 8), ("ninth", 9), ("twelfth", 12)];
+    let irregular =
+        [("first", 1), ("second", 2), ("third", 3), ("fifth", 5), ("eighth", 8), ("ninth", 9), ("twelfth", 12)];
     let ordinal = || {
-        let regular = word.strip_suffix("ieth").map(|stem| format!("{stem}y")).or_else(|| word.strip_suffix("th").map(str::to_owned));
+        let regular = word
+            .strip_suffix("ieth")
+            .map(|stem| format!("{stem}y"))
+            .or_else(|| word.strip_suffix("th").map(str::to_owned));
         irregular.iter().find(|(known, _)| *known == word).map(|(_, value)| *value).or_else(|| cardinal(&regular?))
     };
     cardinal(word).map(|value| (value, false)).or_else(|| ordinal().map(|value| (value, true)))

@@ -31,10 +31,17 @@ pub(crate) fn split(text: &str) -> Vec<Word<'_>> {
     WORD.find_iter(text)
         .map(|found| {
             let (bare, ending) = match found.as_str().rsplit_once('\'') {
-                Some((bare, ending)) if ["s", "d", "ll", "m", "re", "ve"].contains(&ending.to_lowercase().as_str()) => (bare, ending),
+                Some((bare, ending)) if ["s", "d", "ll", "m", "re", "ve"].contains(&ending.to_lowercase().as_str()) => {
+                    (bare, ending)
+                }
                 _ => (found.as_str(), ""),
             };
-            Word { text: bare, lower: bare.to_lowercase(), start: found.start(), is_possessive: ending.eq_ignore_ascii_case("s") }
+            Word {
+                text: bare,
+                lower: bare.to_lowercase(),
+                start: found.start(),
+                is_possessive: ending.eq_ignore_ascii_case("s"),
+            }
         })
         .collect()
 }
@@ -89,7 +96,8 @@ pub(crate) fn is_supposed(text: &str) -> bool {
 
 /// The clause of `text` that holds the byte at `offset`, up to that byte.
 pub(crate) fn clause_before(text: &str, offset: usize) -> &str {
-    static BOUNDARY: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"[,;:—"]| (and|but|so|then|when|while|because) "#).unwrap());
+    static BOUNDARY: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"[,;:—"]| (and|but|so|then|when|while|because) "#).unwrap());
     let before = &text[..offset];
     &before[BOUNDARY.find_iter(before).last().map_or(0, |found| found.end())..]
 }
@@ -102,10 +110,15 @@ pub(crate) fn find(text: &str, wanted: &str) -> Option<usize> {
 /// The stem of the noun that a phrase is about: "key" in "the iron key to the cellar".
 pub(crate) fn head(phrase: &str) -> Option<String> {
     let words = split(phrase);
-    let is_link = |word: &Word| word_set!("of to for from in on at with by under that which").contains(word.lower.as_str());
+    let is_link =
+        |word: &Word| word_set!("of to for from in on at with by under that which").contains(word.lower.as_str());
     let end = words.iter().skip(1).position(is_link).map_or(words.len(), |at| at + 1);
-    let is_measure = end < words.len() && word_set!("pair piece set bit sheet bunch").contains(words[end - 1].lower.as_str());
-    words[..if is_measure { words.len() } else { end }].iter().rfind(|word| !is_function_word(&word.lower)).map(|word| stem(&word.lower))
+    let is_measure =
+        end < words.len() && word_set!("pair piece set bit sheet bunch").contains(words[end - 1].lower.as_str());
+    words[..if is_measure { words.len() } else { end }]
+        .iter()
+        .rfind(|word| !is_function_word(&word.lower))
+        .map(|word| stem(&word.lower))
 }
 
 pub(crate) fn capitalised(text: &str) -> String {

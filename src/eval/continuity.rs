@@ -32,7 +32,8 @@ pub(super) fn run(trial: &Trial) -> Result<Outcome> {
     }
     let count = |name: &str| tally.counts.get(name).copied().unwrap_or(0);
     let of = |part: &str, whole: &str| json!([count(part), count(whole)]);
-    let outcome = Outcome { failed: count("failed"), ..Outcome::of_share(count("found"), count("errors"), tally.lines.clone()) };
+    let outcome =
+        Outcome { failed: count("failed"), ..Outcome::of_share(count("found"), count("errors"), tally.lines.clone()) };
     Ok(outcome
         .with("recall", share(count("found"), count("errors")))
         .with("precision", share(count("right"), count("findings")))
@@ -67,8 +68,18 @@ fn described(story: &Story, candidate: &Candidate) -> Value {
 /// The first stage at which a missed error was lost.
 fn lost_by(planted: &Planted, story: &Story, error: &Pair) -> &'static str {
     let counts = |call: &str| call != "here" || ["life", "location", "knowledge"].contains(&error.kind.as_str());
-    let [earlier, later] = [&error.earlier, &error.later].map(|quote| planted.sentences(quote).flat_map(|sentence| story.facts_of(sentence)).filter(|fact| counts(&fact.call)).collect::<Vec<_>>());
-    let mut alike = earlier.iter().flat_map(|one| later.iter().map(move |other| (one, other))).filter(|(one, other)| one.attribute.name == other.attribute.name).peekable();
+    let [earlier, later] = [&error.earlier, &error.later].map(|quote| {
+        planted
+            .sentences(quote)
+            .flat_map(|sentence| story.facts_of(sentence))
+            .filter(|fact| counts(&fact.call))
+            .collect::<Vec<_>>()
+    });
+    let mut alike = earlier
+        .iter()
+        .flat_map(|one| later.iter().map(move |other| (one, other)))
+        .filter(|(one, other)| one.attribute.name == other.attribute.name)
+        .peekable();
     if earlier.is_empty() || later.is_empty() {
         "reader"
     } else if alike.peek().is_some() && alike.all(|(one, other)| one.subject != other.subject) {
@@ -115,7 +126,12 @@ impl Tally {
         }
         for trap in &planted.gold.traps {
             self.add("traps", true);
-            self.add("sprung", reported.iter().any(|candidate| cites(planted, candidate, &trap.earlier) && cites(planted, candidate, &trap.later)));
+            self.add(
+                "sprung",
+                reported.iter().any(|candidate| {
+                    cites(planted, candidate, &trap.earlier) && cites(planted, candidate, &trap.later)
+                }),
+            );
         }
         Ok(())
     }
@@ -130,7 +146,8 @@ impl Tally {
 
         let mut taken_by = HashMap::new();
         for (index, character) in planted.gold.characters.iter().enumerate() {
-            let matched: Vec<_> = character.aliases.iter().chain([&character.name]).filter_map(|name| story.cast.named(name)).collect();
+            let matched: Vec<_> =
+                character.aliases.iter().chain([&character.name]).filter_map(|name| story.cast.named(name)).collect();
             let is_merged = matched.iter().any(|who| *taken_by.entry(*who).or_insert(index) != index);
             self.add("cast", true);
             self.add("cast found", !matched.is_empty());
@@ -138,13 +155,19 @@ impl Tally {
             self.lines.extend((matched.is_empty() || is_merged).then(|| json!({ "story": planted.name, "character": character.name, "prediction": if is_merged { "merged" } else { "missing" } })));
         }
         for asked in &planted.gold.questions {
-            let answer = Question::parse(&asked.question).ok().map(|question| question.answer(&story, story.len(), &checker.definitions)).transpose()?;
+            let answer = Question::parse(&asked.question)
+                .ok()
+                .map(|question| question.answer(&story, story.len(), &checker.definitions))
+                .transpose()?;
             let answer = answer.and_then(|answer| answer.answer);
             let stems = words::stems(answer.as_deref().unwrap_or_default());
-            let is_right = !stems.is_empty() && asked.answer.iter().any(|form| words::stems(form).iter().all(|stem| stems.contains(stem)));
+            let is_right = !stems.is_empty()
+                && asked.answer.iter().any(|form| words::stems(form).iter().all(|stem| stems.contains(stem)));
             self.add("questions", true);
             self.add("answered", is_right);
-            self.lines.push(json!({ "story": planted.name, "question": asked.question, "prediction": answer, "right": is_right }));
+            self.lines.push(
+                json!({ "story": planted.name, "question": asked.question, "prediction": answer, "right": is_right }),
+            );
         }
         Ok(())
     }

@@ -14,7 +14,12 @@ pub(crate) fn speed(checker: &Checker) -> Result<Value> {
     let model = LanguageModel::load(&file, threads)?;
     let mut decoder = model.decoder()?;
     let mut rate = |count: usize, at_once: usize| -> Result<f64> {
-        let step = |position: usize| Step { token: 1000 + position, position, sequence: 0, wants_logits: (position + 1).is_multiple_of(at_once) };
+        let step = |position: usize| Step {
+            token: 1000 + position,
+            position,
+            sequence: 0,
+            wants_logits: (position + 1).is_multiple_of(at_once),
+        };
         let steps: Vec<Step> = (0..count).map(step).collect();
         let mut seconds = 0.0;
         // The first round warms up.

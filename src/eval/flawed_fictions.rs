@@ -23,7 +23,9 @@ pub(super) fn run(trial: &Trial) -> Result<Outcome> {
     let (mut scores, mut lengths, mut lines, mut failed) = (Vec::new(), Vec::new(), Vec::new(), 0);
     for item in trial.sample(items)? {
         let is_flawed = item.cont_error == 1;
-        let report = trial.checker.check(&Manuscript::from_text("story.md", &item.story.replace("<p>", "").replace("</p>", "\n\n"))?, None)?;
+        let report = trial
+            .checker
+            .check(&Manuscript::from_text("story.md", &item.story.replace("<p>", "").replace("</p>", "\n\n"))?, None)?;
         failed += usize::from(report.coverage.failed > 0);
         scores.push((if report.coverage.failed > 0 { f64::from(!is_flawed) } else { report.score }, is_flawed));
         lengths.push((item.story.split_whitespace().count() as f64, is_flawed));
@@ -32,7 +34,18 @@ pub(super) fn run(trial: &Trial) -> Result<Outcome> {
     // A score that only tracked length would tell long stories from short ones.
     let mut sorted: Vec<f64> = lengths.iter().map(|(length, _)| *length).collect();
     sorted.sort_by(f64::total_cmp);
-    let by_length: Vec<(f64, bool)> = scores.iter().zip(&lengths).map(|((score, _), (length, _))| (*score, *length >= sorted[sorted.len() / 2])).collect();
-    let outcome = Outcome { n: scores.len(), score: auc(&scores), interval: bootstrap(&scores, auc), failed, predictions: lines, ..Outcome::default() };
+    let by_length: Vec<(f64, bool)> = scores
+        .iter()
+        .zip(&lengths)
+        .map(|((score, _), (length, _))| (*score, *length >= sorted[sorted.len() / 2]))
+        .collect();
+    let outcome = Outcome {
+        n: scores.len(),
+        score: auc(&scores),
+        interval: bootstrap(&scores, auc),
+        failed,
+        predictions: lines,
+        ..Outcome::default()
+    };
     Ok(outcome.with("auc_of_length_alone", auc(&lengths)).with("auc_of_score_for_length", auc(&by_length)))
 }

@@ -24,7 +24,10 @@ pub(super) fn run(trial: &Trial) -> Result<Outcome> {
     for path in trial.files(".ann")? {
         let annotations = read(&path)?;
         let rows: Vec<Vec<&str>> = annotations.lines().map(|line| line.split('\t').collect()).collect();
-        let entity_of: HashMap<&str, &str> = rows.iter().filter_map(|row| if let ["COREF", mention, entity] = row[..] { Some((mention, entity)) } else { None }).collect();
+        let entity_of: HashMap<&str, &str> = rows
+            .iter()
+            .filter_map(|row| if let ["COREF", mention, entity] = row[..] { Some((mention, entity)) } else { None })
+            .collect();
         if entity_of.is_empty() {
             continue;
         }
@@ -33,7 +36,11 @@ pub(super) fn run(trial: &Trial) -> Result<Outcome> {
             if let ["MENTION", id, line, token, _, _, text, "PER", kind] = row[..]
                 && let Some(&entity) = entity_of.get(id)
             {
-                let place = line.parse::<usize>().ok().zip(token.parse::<usize>().ok()).ok_or_else(|| malformed(&path, format!("{id} has no position")))?;
+                let place = line
+                    .parse::<usize>()
+                    .ok()
+                    .zip(token.parse::<usize>().ok())
+                    .ok_or_else(|| malformed(&path, format!("{id} has no position")))?;
                 match kind {
                     "PROP" => names_of.entry(entity).or_default().push(text),
                     "PRON" => drop(entity_at.insert(place, entity)),
@@ -46,13 +53,28 @@ pub(super) fn run(trial: &Trial) -> Result<Outcome> {
         let story = Manuscript::from_text("opening.txt", &untokenised(&tokens))?;
         let cast = Cast::of(&story, &[]);
         // The nth pronoun of the tokens is the nth of the prose, less any in a heading.
-        let all_words = story.sentences.iter().enumerate().flat_map(|(index, sentence)| words::split(&sentence.text).into_iter().map(move |word| (index, word)));
+        let all_words = story
+            .sentences
+            .iter()
+            .enumerate()
+            .flat_map(|(index, sentence)| words::split(&sentence.text).into_iter().map(move |word| (index, word)));
         let mut ours = all_words.filter(|(_, word)| names::sex_of_pronoun(&word.lower).is_some()).peekable();
         for (line, sentence) in tokens.lines().enumerate() {
             for (token, word) in sentence.split(' ').enumerate() {
-                let Some((index, found)) = ours.next_if(|(_, found)| words::split(word).first().is_some_and(|word| word.text == found.text)) else { continue };
-                let Some((entity, names)) = entity_at.get(&(line, token)).and_then(|entity| Some((entity, names_of.get(entity)?))) else { continue };
-                let who = cast.mentions[index].iter().find(|mention| mention.kind == Kind::Pronoun && mention.start == found.start).and_then(|mention| mention.who);
+                let Some((index, found)) =
+                    ours.next_if(|(_, found)| words::split(word).first().is_some_and(|word| word.text == found.text))
+                else {
+                    continue;
+                };
+                let Some((entity, names)) =
+                    entity_at.get(&(line, token)).and_then(|entity| Some((entity, names_of.get(entity)?)))
+                else {
+                    continue;
+                };
+                let who = cast.mentions[index]
+                    .iter()
+                    .find(|mention| mention.kind == Kind::Pronoun && mention.start == found.start)
+                    .and_then(|mention| mention.who);
                 let is_right = who.is_some() && names.iter().any(|name| cast.named(name) == who);
                 items.push((is_right, json!({ "file": path.file_name().map(|name| name.to_string_lossy()), "line": line, "token": token, "prediction": who.map(|who| cast.name(who)), "label": entity })));
             }

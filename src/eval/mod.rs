@@ -69,14 +69,21 @@ pub(crate) fn run(benchmark: Benchmark, trial: &Trial, predictions: Option<&Path
     outcome.seconds = began.elapsed().as_secs_f64().round();
     if let Some(path) = predictions {
         let lines: String = outcome.predictions.iter().map(|line| format!("{line}\n")).collect();
-        std::fs::write(path, lines).map_err(|cause| Error::Input(format!("{} cannot be written: {cause}.", path.display())))?;
+        std::fs::write(path, lines)
+            .map_err(|cause| Error::Input(format!("{} cannot be written: {cause}.", path.display())))?;
     }
     Ok(outcome)
 }
 
 impl Outcome {
     fn of_share(right: usize, n: usize, predictions: Vec<Value>) -> Self {
-        Self { n, score: statistics::share(right, n), interval: statistics::wilson(right, n), predictions, ..Self::default() }
+        Self {
+            n,
+            score: statistics::share(right, n),
+            interval: statistics::wilson(right, n),
+            predictions,
+            ..Self::default()
+        }
     }
 
     fn with(mut self, name: &str, value: impl Into<Value>) -> Self {

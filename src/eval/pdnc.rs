@@ -30,7 +30,10 @@ struct Person {
 }
 
 fn rows<T: serde::de::DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
-    csv::Reader::from_reader(read(path)?.as_bytes()).deserialize().collect::<std::result::Result<_, _>>().map_err(|cause| malformed(path, cause))
+    csv::Reader::from_reader(read(path)?.as_bytes())
+        .deserialize()
+        .collect::<std::result::Result<_, _>>()
+        .map_err(|cause| malformed(path, cause))
 }
 
 pub(super) fn run(trial: &Trial) -> Result<Outcome> {
@@ -42,20 +45,33 @@ pub(super) fn run(trial: &Trial) -> Result<Outcome> {
         let cast = Cast::of(&novel, &[]);
         let bytes: Vec<usize> = text.char_indices().map(|(byte, _)| byte).collect();
         let people: Vec<Person> = rows(&path.with_file_name("character_info.csv"))?;
-        let goes_by = |person: &Person, name: &str| python_string.captures_iter(&person.aliases).any(|alias| alias.extract::<1>().1[0].eq_ignore_ascii_case(name));
+        let goes_by = |person: &Person, name: &str| {
+            python_string
+                .captures_iter(&person.aliases)
+                .any(|alias| alias.extract::<1>().1[0].eq_ignore_ascii_case(name))
+        };
         // A character is spelt as the data set spells whoever goes by their most used name.
         let spelt = |who: usize| {
             let mut forms: Vec<_> = cast.characters[who].forms.iter().collect();
             forms.sort_by_key(|form| std::cmp::Reverse(form.uses.len()));
-            let listed = forms.iter().flat_map(|form| [form.written.clone(), format!("the {}", form.written)]).find_map(|name| {
-                people.iter().find(|person| person.name.eq_ignore_ascii_case(&name)).or_else(|| people.iter().find(|person| goes_by(person, &name)))
-            });
+            let listed = forms
+                .iter()
+                .flat_map(|form| [form.written.clone(), format!("the {}", form.written)])
+                .find_map(|name| {
+                    people
+                        .iter()
+                        .find(|person| person.name.eq_ignore_ascii_case(&name))
+                        .or_else(|| people.iter().find(|person| goes_by(person, &name)))
+                });
             listed.map_or(cast.name(who), |person| &person.name).to_owned()
         };
         let names: Vec<String> = (0..cast.characters.len()).map(spelt).collect();
         for quotation in rows::<Quotation>(&path)? {
             let spans: Vec<[usize; 2]> = serde_json::from_str(&quotation.quote_byte_spans).unwrap_or_default();
-            let start = spans.first().and_then(|span| bytes.get(span[0])).ok_or_else(|| malformed(&path, format!("{} has no span in the novel", quotation.id)))?;
+            let start = spans
+                .first()
+                .and_then(|span| bytes.get(span[0]))
+                .ok_or_else(|| malformed(&path, format!("{} has no span in the novel", quotation.id)))?;
             let sentence = novel.sentences.partition_point(|sentence| sentence.span.end <= *start);
             items.push((cast.speakers.get(sentence).copied().flatten().map(|who| names[who].clone()), quotation));
         }
@@ -66,6 +82,12 @@ pub(super) fn run(trial: &Trial) -> Result<Outcome> {
         let [right, all] = by_type.entry(&quotation.quote_type).or_default();
         (*right, *all) = (*right + usize::from(predicted.as_ref() == Some(&quotation.speaker)), *all + 1);
     }
-    let lines = items.iter().map(|(predicted, quotation)| json!({ "id": quotation.id, "prediction": predicted, "label": quotation.speaker })).collect();
-    Ok(Outcome::of_share(by_type.values().map(|[right, _]| right).sum(), items.len(), lines).with("right_by_type", json!(by_type)))
+    let lines = items
+        .iter()
+        .map(
+            |(predicted, quotation)| json!({ "id": quotation.id, "prediction": predicted, "label": quotation.speaker }),
+        )
+        .collect();
+    Ok(Outcome::of_share(by_type.values().map(|[right, _]| right).sum(), items.len(), lines)
+        .with("right_by_type", json!(by_type)))
 }

@@ -68,15 +68,21 @@ impl Planted {
         let (file, clean) = match &gold.source {
             Some(source) => {
                 let book = manuscript::read_text(&books.join(&source.file))?;
-                let excerpt = book.get(source.start..source.end).ok_or_else(|| malformed(path, "the source is not a span of the book"))?;
-                let paragraphs: Vec<String> = excerpt.replace("\r\n", "\n").split("\n\n").map(|paragraph| paragraph.replace('\n', " ")).collect();
+                let excerpt = book
+                    .get(source.start..source.end)
+                    .ok_or_else(|| malformed(path, "the source is not a span of the book"))?;
+                let paragraphs: Vec<String> =
+                    excerpt.replace("\r\n", "\n").split("\n\n").map(|paragraph| paragraph.replace('\n', " ")).collect();
                 ("story.txt", paragraphs.join("\n\n"))
             }
             None => ("story.md", read(&path.with_file_name("clean.md"))?),
         };
-        let mut flawed_text = if gold.edits.is_empty() { read(&path.with_file_name("flawed.md"))? } else { clean.clone() };
+        let mut flawed_text =
+            if gold.edits.is_empty() { read(&path.with_file_name("flawed.md"))? } else { clean.clone() };
         for edit in &gold.edits {
-            let at = flawed_text.find(&edit.old).ok_or_else(|| malformed(path, format!("\"{}\" is not in the story", edit.old)))?;
+            let at = flawed_text
+                .find(&edit.old)
+                .ok_or_else(|| malformed(path, format!("\"{}\" is not in the story", edit.old)))?;
             flawed_text.replace_range(at..at + edit.old.len(), &edit.new);
         }
         let quotes = gold.errors.iter().chain(&gold.traps).flat_map(|pair| [&pair.earlier, &pair.later]);
@@ -84,13 +90,20 @@ impl Planted {
             return Err(malformed(path, format!("\"{missing}\" is not in the flawed story")));
         }
         let name = path.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Self { name, gold, clean: Manuscript::from_text(file, &clean)?, flawed: Manuscript::from_text(file, &flawed_text)?, flawed_text })
+        Ok(Self {
+            name,
+            gold,
+            clean: Manuscript::from_text(file, &clean)?,
+            flawed: Manuscript::from_text(file, &flawed_text)?,
+            flawed_text,
+        })
     }
 
     /// The sentences of the flawed story that hold a gold quote.
     pub fn sentences(&self, quote: &str) -> Range<usize> {
         let start = self.flawed_text.find(quote).unwrap_or(0);
         let sentences = &self.flawed.sentences;
-        sentences.partition_point(|sentence| sentence.span.end <= start)..sentences.partition_point(|sentence| sentence.span.start < start + quote.len())
+        sentences.partition_point(|sentence| sentence.span.end <= start)
+            ..sentences.partition_point(|sentence| sentence.span.start < start + quote.len())
     }
 }

@@ -19,7 +19,13 @@ type Counts = [usize; 3];
 fn agree(written: &Update, label: &Update) -> bool {
     let has_topic = ["look", "fact", "change"].contains(&label.call.as_str());
     let alike = |(one, other): (&String, &String)| one.eq_ignore_ascii_case(other) || words::share_a_word(one, other);
-    written.call == label.call && written.values.iter().zip(&label.values).enumerate().all(|(index, pair)| (has_topic && index == 1) || alike(pair))
+    written.call == label.call
+        && written
+            .values
+            .iter()
+            .zip(&label.values)
+            .enumerate()
+            .all(|(index, pair)| (has_topic && index == 1) || alike(pair))
 }
 
 fn sum(counts: impl IntoIterator<Item = Counts>) -> Counts {
@@ -33,7 +39,8 @@ pub(super) fn run(trial: &Trial) -> Result<Outcome> {
     }
     let passages = trial.sample(passages)?;
     let sentences: Vec<&labels::Labelled> = passages.iter().flatten().collect();
-    let texts: Vec<Vec<&str>> = passages.iter().map(|passage| passage.iter().map(|sentence| sentence.text.as_str()).collect()).collect();
+    let texts: Vec<Vec<&str>> =
+        passages.iter().map(|passage| passage.iter().map(|sentence| sentence.text.as_str()).collect()).collect();
     let (checker, schema) = (trial.checker, &trial.checker.schema);
     let replies = checker.read(&checker.reader, &texts)?;
     let written = sandbox::run(schema, replies.iter().map(crate::reader::program).collect())?;
@@ -44,14 +51,18 @@ pub(super) fn run(trial: &Trial) -> Result<Outcome> {
     // The calls other than `here`, each with its probability and whether it is right.
     let mut ranked: Vec<(f32, bool)> = Vec::new();
     for (((sentence, reply), written), labelled) in sentences.iter().zip(&replies).zip(written).zip(labelled) {
-        let mut unmatched = labelled.map_err(|cause| malformed(trial.data, format!("under \"{}\", {cause}", sentence.text)))?;
+        let mut unmatched =
+            labelled.map_err(|cause| malformed(trial.data, format!("under \"{}\", {cause}", sentence.text)))?;
         failed += usize::from(reply.is_err() || written.is_err());
         let mut counts: Vec<(String, Counts)> = unmatched.iter().map(|label| (label.call.clone(), [0, 0, 1])).collect();
-        let grounded = |(line, mut update): (&crate::reader::Line, Update)| (line.probability() * grounding::support(&mut update, &sentence.text), update, line.code.clone());
+        let grounded = |(line, mut update): (&crate::reader::Line, Update)| {
+            (line.probability() * grounding::support(&mut update, &sentence.text), update, line.code.clone())
+        };
         let mut calls: Vec<_> = reply.iter().flatten().zip(written.unwrap_or_default()).map(grounded).collect();
         calls.sort_by(|a, b| b.0.total_cmp(&a.0));
         for (probability, update, _) in &calls {
-            let is_right = unmatched.iter().position(|label| agree(update, label)).map(|at| unmatched.remove(at)).is_some();
+            let is_right =
+                unmatched.iter().position(|label| agree(update, label)).map(|at| unmatched.remove(at)).is_some();
             ranked.extend((update.call != "here").then_some((*probability, is_right)));
             counts.extend((*probability >= THRESHOLD).then(|| (update.call.clone(), [usize::from(is_right), 1, 0])));
         }
@@ -59,7 +70,8 @@ pub(super) fn run(trial: &Trial) -> Result<Outcome> {
         for (call, counts) in counts {
             by_call.entry(call).and_modify(|total| *total = sum([*total, counts])).or_insert(counts);
         }
-        let made: Vec<&String> = calls.iter().filter(|(probability, ..)| *probability >= THRESHOLD).map(|(.., code)| code).collect();
+        let made: Vec<&String> =
+            calls.iter().filter(|(probability, ..)| *probability >= THRESHOLD).map(|(.., code)| code).collect();
         lines.push(json!({ "sentence": sentence.text, "prediction": made, "labels": sentence.calls }));
     }
 
@@ -73,7 +85,14 @@ pub(super) fn run(trial: &Trial) -> Result<Outcome> {
         let made = || ranked.iter().filter(|(probability, _)| *probability >= least);
         (least.to_string(), rates([made().filter(|(_, is_right)| *is_right).count(), made().count(), labelled]))
     };
-    let outcome = Outcome { n: labelled, score: f1(&by_sentence), interval: bootstrap(&by_sentence, f1), failed, predictions: lines, ..Outcome::default() };
+    let outcome = Outcome {
+        n: labelled,
+        score: f1(&by_sentence),
+        interval: bootstrap(&by_sentence, f1),
+        failed,
+        predictions: lines,
+        ..Outcome::default()
+    };
     Ok(outcome
         .with("precision", share(right, written))
         .with("recall", share(right, labelled))

@@ -37,8 +37,11 @@ pub(super) fn run(trial: &Trial) -> Result<Outcome> {
         alarms += usize::from(!clean.findings.is_empty());
         let [found_of_kind, all_of_kind] = by_kind.entry(&pair.kind).or_default();
         (*found_of_kind, *all_of_kind) = (*found_of_kind + usize::from(is_found), *all_of_kind + 1);
-        let [first, false_alarm] = [&flawed, &clean].map(|report| report.findings.first().map(|finding| &finding.message));
+        let [first, false_alarm] =
+            [&flawed, &clean].map(|report| report.findings.first().map(|finding| &finding.message));
         lines.push(json!({ "story": pair.flawed, "prediction": is_found, "scores": [flawed.score, clean.score], "finding": first, "finding_in_twin": false_alarm }));
     }
-    Ok(Outcome { failed, ..Outcome::of_share(found, pairs.len(), lines) }.with("twins_flagged", alarms).with("found_by_kind", json!(by_kind)))
+    Ok(Outcome { failed, ..Outcome::of_share(found, pairs.len(), lines) }
+        .with("twins_flagged", alarms)
+        .with("found_by_kind", json!(by_kind)))
 }

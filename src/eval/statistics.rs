@@ -19,9 +19,15 @@ pub(super) fn wilson(right: usize, n: usize) -> [f64; 2] {
 pub(super) fn auc(items: &[(f64, bool)]) -> f64 {
     let mut negatives: Vec<f64> = items.iter().filter(|(_, positive)| !positive).map(|(score, _)| *score).collect();
     negatives.sort_by(f64::total_cmp);
-    let beaten = |score: f64| negatives.partition_point(|other| *other < score) + negatives.partition_point(|other| *other <= score);
+    let beaten = |score: f64| {
+        negatives.partition_point(|other| *other < score) + negatives.partition_point(|other| *other <= score)
+    };
     let pairs = negatives.len() * (items.len() - negatives.len());
-    if pairs == 0 { 0.5 } else { share(items.iter().filter(|(_, positive)| *positive).map(|(score, _)| beaten(*score)).sum(), pairs * 2) }
+    if pairs == 0 {
+        0.5
+    } else {
+        share(items.iter().filter(|(_, positive)| *positive).map(|(score, _)| beaten(*score)).sum(), pairs * 2)
+    }
 }
 
 pub(super) fn bootstrap<T: Clone>(items: &[T], statistic: impl Fn(&[T]) -> f64) -> [f64; 2] {

@@ -46,7 +46,14 @@ pub(super) fn solve(modules: &[(&str, &str)]) -> Result<Vec<Atom>, String> {
     // SAFETY: every pointer given to clingo outlives the call, and `watch` outlives the control.
     unsafe {
         let observer = sys::clingo_ground_program_observer_t { rule: Some(count_rule), ..std::mem::zeroed() };
-        let made = sys::clingo_control_new(arguments.as_ptr(), arguments.len(), Some(log), watch.cast(), 5, &mut solver.control);
+        let made = sys::clingo_control_new(
+            arguments.as_ptr(),
+            arguments.len(),
+            Some(log),
+            watch.cast(),
+            5,
+            &mut solver.control,
+        );
         solver.check(made && sys::clingo_control_register_observer(solver.control, &observer, false, watch.cast()))?;
         for (name, program) in modules {
             let program = CString::new(*program).map_err(|_| format!("{name} holds a zero byte"))?;
@@ -55,7 +62,15 @@ pub(super) fn solve(modules: &[(&str, &str)]) -> Result<Vec<Atom>, String> {
         }
         solver.check(sys::clingo_control_ground(solver.control, &base, 1, None, null_mut()))?;
         let mut model = null();
-        let started = sys::clingo_control_solve(solver.control, 2 /* yield */, null(), 0, None, null_mut(), &mut solver.handle);
+        let started = sys::clingo_control_solve(
+            solver.control,
+            2, /* yield */
+            null(),
+            0,
+            None,
+            null_mut(),
+            &mut solver.handle,
+        );
         solver.check(started && sys::clingo_solve_handle_model(solver.handle, &mut model))?;
         if model.is_null() {
             return Err("the rules have no answer, or none within the search limit".into());
@@ -72,12 +87,21 @@ fn atom(symbol: sys::clingo_symbol_t) -> Option<Atom> {
     let (mut name, mut arguments, mut count) = (null(), null(), 0);
     // SAFETY: symbols and their names live as long as the process; a symbol of another type gives `false`.
     unsafe {
-        (sys::clingo_symbol_name(symbol, &mut name) && sys::clingo_symbol_arguments(symbol, &mut arguments, &mut count)).then_some(())?;
+        (sys::clingo_symbol_name(symbol, &mut name)
+            && sys::clingo_symbol_arguments(symbol, &mut arguments, &mut count))
+        .then_some(())?;
         let term = |index| {
             let (argument, mut number) = (*arguments.add(index), 0);
-            if sys::clingo_symbol_number(argument, &mut number) { Some(Term::Number(number)) } else { Some(Term::Word(atom(argument)?.name)) }
+            if sys::clingo_symbol_number(argument, &mut number) {
+                Some(Term::Number(number))
+            } else {
+                Some(Term::Word(atom(argument)?.name))
+            }
         };
-        Some(Atom { name: CStr::from_ptr(name).to_string_lossy().into_owned(), terms: (0..count).map(term).collect::<Option<_>>()? })
+        Some(Atom {
+            name: CStr::from_ptr(name).to_string_lossy().into_owned(),
+            terms: (0..count).map(term).collect::<Option<_>>()?,
+        })
     }
 }
 
@@ -87,7 +111,12 @@ impl Control {
             return Ok(());
         }
         // SAFETY: the message is copied at once, before another error can overwrite it.
-        let (log, message) = unsafe { (&(*self.watch).log, sys::clingo_error_message().as_ref().map(|text| CStr::from_ptr(text).to_string_lossy())) };
+        let (log, message) = unsafe {
+            (
+                &(*self.watch).log,
+                sys::clingo_error_message().as_ref().map(|text| CStr::from_ptr(text).to_string_lossy()),
+            )
+        };
         Err(log.lines().next().or(message.as_deref()).unwrap_or("clingo failed").to_owned())
     }
 }

@@ -42,7 +42,8 @@ impl Program {
     }
 
     pub fn fact<N: TryInto<i32> + Copy>(&mut self, name: &'static str, numbers: &[N]) {
-        let numbers: Vec<String> = numbers.iter().map(|&number| number.try_into().unwrap_or(i32::MAX).to_string()).collect();
+        let numbers: Vec<String> =
+            numbers.iter().map(|&number| number.try_into().unwrap_or(i32::MAX).to_string()).collect();
         let _ = writeln!(self.text, "{name}({}).", numbers.join(","));
     }
 
@@ -58,7 +59,8 @@ impl Program {
     pub fn solve(&self, modules: &[&str], definitions: &Definitions) -> Result<Vec<Atom>> {
         let names: Vec<String> = modules.iter().map(|module| format!("asp_modules/{module}.lp")).collect();
         let texts = names.iter().map(|name| definitions.text(name)).collect::<Result<Vec<_>>>()?;
-        let mut parts: Vec<(&str, &str)> = names.iter().zip(&texts).map(|(name, text)| (name.as_str(), text.as_str())).collect();
+        let mut parts: Vec<(&str, &str)> =
+            names.iter().zip(&texts).map(|(name, text)| (name.as_str(), text.as_str())).collect();
         parts.push(("the story's facts", &self.text));
         let mut atoms = clingo::solve(&parts).map_err(|cause| Error::Engine(format!("The solver failed: {cause}.")))?;
         atoms.sort();
@@ -69,8 +71,11 @@ impl Program {
     pub fn conflicts(&self, module: &str, definitions: &Definitions) -> Result<Vec<Conflict>> {
         let conflict = |atom: Atom| {
             let [Term::Word(rule), events @ ..] = &atom.terms[..] else { return None };
-            let events = events.iter().map(|term| if let Term::Number(time) = term { usize::try_from(*time).ok() } else { None });
-            Some(Conflict { rule: rule.clone(), events: events.collect::<Option<_>>()? }).filter(|_| atom.name == "conflict")
+            let events = events
+                .iter()
+                .map(|term| if let Term::Number(time) = term { usize::try_from(*time).ok() } else { None });
+            Some(Conflict { rule: rule.clone(), events: events.collect::<Option<_>>()? })
+                .filter(|_| atom.name == "conflict")
         };
         Ok(self.solve(&["event_calculus", module], definitions)?.into_iter().filter_map(conflict).collect())
     }

@@ -12,13 +12,10 @@ pub(super) enum Block {
     Paragraph(Vec<Glyph>),
 }
 
-/// No one wraps wider than this, so in a file with a longer line each line is a paragraph.
-const WIDEST_WRAP: usize = 130;
-
 pub(super) fn of(mut lines: Vec<Line>) -> Vec<Block> {
     drop_gutenberg_wrapper(&mut lines);
     let texts: Vec<String> = lines.iter().map(|line| prose::text(&prose::tidy(line.glyphs.iter().copied()))).collect();
-    let width = usual_width(&texts);
+    let width = wrapping_width(&texts);
     let mut blocks = Vec::new();
     let mut open: Vec<Glyph> = Vec::new();
     let mut previous: Option<usize> = None;
@@ -66,48 +63,59 @@ fn close(open: &mut Vec<Glyph>, blocks: &mut Vec<Block>) {
 
 fn push_mark(mark: Block, blocks: &mut Vec<Block>) {
     match (blocks.last_mut(), mark) {
-        (Some(Block::Heading(number)), Block::Heading(title)) if chapter_number(number).is_some() && chapter_number(&title).is_none() => {
+        (Some(Block::Heading(number)), Block::Heading(title))
+            if chapter_number(number).is_some() && chapter_number(&title).is_none() =>
+        {
             *number = format!("{number} {title}");
         }
         (_, mark) => blocks.push(mark),
     }
 }
 
-/// The wrapping width, which a few over-long lines must not hide.
-fn usual_width(texts: &[String]) -> usize {
-    let mut lengths: Vec<usize> = texts.iter().map(|text| text.chars().count()).filter(|&length| length > 0).collect();
+/// The width at which a file was hard-wrapped, if it was: that of the lines which stop mid-sentence.
+fn wrapping_width(texts: &[String]) -> Option<usize> {
+    let lines: Vec<&String> = texts.iter().filter(|text| !text.is_empty()).collect();
+    let cut_short = lines.windows(2).filter(|pair| !ends_sentence(pair[0]) && pair[1].starts_with(char::is_lowercase));
+    let mut lengths: Vec<usize> = cut_short.map(|pair| pair[0].chars().count()).collect();
     lengths.sort_unstable();
-    lengths.get(lengths.len() * 19 / 20).copied().unwrap_or(0)
+    lengths.get(lengths.len() * 9 / 10).copied().filter(|_| lengths.len() * 20 >= lines.len())
 }
 
 fn ends_sentence(line: &str) -> bool {
-    line.trim_end_matches(['"', '\'', ')']).ends_with(['.', '!', '?', ':', '。']) || line.ends_with("—\"") || line.ends_with("—'")
+    line.trim_end_matches(['"', '\'', ')']).ends_with(['.', '!', '?', ':', '。'])
+        || line.ends_with("—\"")
+        || line.ends_with("—'")
 }
 
 /// Whether `next` carries on the paragraph of `line`.
-fn runs_on(line: &str, next: &str, width: usize, after_gap: bool, indents: bool) -> bool {
+fn runs_on(line: &str, next: &str, width: Option<usize>, after_gap: bool, indents: bool) -> bool {
     let next_word = next.split(' ').next().unwrap_or_default().chars().count();
-    let was_full = width <= WIDEST_WRAP && (line.chars().count() + next_word) * 10 >= width * 8;
+    let was_full = width.is_some_and(|width| (line.chars().count() + next_word) * 10 >= width * 8);
     let lower_case = next.starts_with(char::is_lowercase);
     match (ends_sentence(line), after_gap) {
         (true, true) => false,
         (true, false) => was_full && !indents && !(line.ends_with(['"', '\'']) && next.starts_with(['"', '\''])),
         (false, true) => lower_case && was_full,
-        (false, false) => lower_case || was_full || line.ends_with([',', ';']),
+        (false, false) => lower_case || was_full || line.ends_with([',', ';']) || (width.is_none() && line.len() > 50),
     }
 }
 
 fn is_heading(line: &str, alone: bool) -> bool {
-    static NAMED: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?i)^(#{1,6} .*|(prologue|epilogue|interlude|preface|afterword)\.?([:—] ?.*)?)$").unwrap());
+    static NAMED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)^(#{1,6} .*|(prologue|epilogue|interlude|preface|afterword)\.?([:—] ?.*)?)$").unwrap()
+    });
     static NUMBERED: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"^(?i:chapter|part|book) [\w-]+(\.?$|[.:—] ?\S| \p{Lu}[^.]*$)").unwrap());
     let is_numeral = || !line.contains(' ') && (!line.ends_with(['.', '?', '!']) || line == line.to_uppercase());
-    let in_capitals = || line == line.to_uppercase() && line != line.to_lowercase() && !line.contains('"') && !ends_sentence(line);
+    let in_capitals =
+        || line == line.to_uppercase() && line != line.to_lowercase() && !line.contains('"') && !ends_sentence(line);
     line.len() <= 120
         && (NAMED.is_match(line)
             || (NUMBERED.is_match(line) && chapter_number(line).is_some())
-            || (alone && is_numeral() && line.starts_with(char::is_alphanumeric) && chapter_number(line).is_some_and(|number| number < 200))
+            || (alone
+                && is_numeral()
+                && line.starts_with(char::is_alphanumeric)
+                && chapter_number(line).is_some_and(|number| number < 200))
             || (alone && line.len() <= 60 && in_capitals()))
 }
 
@@ -123,7 +131,8 @@ fn drop_gutenberg_wrapper(lines: &mut Vec<Line>) {
     let find = |lines: &[Line], marks: &[&str]| {
         lines.iter().position(|line| {
             let text = prose::text(&line.glyphs).to_uppercase();
-            text.contains("PROJECT GUTENBERG") && marks.iter().any(|mark| text.trim_start_matches(['*', ' ']).starts_with(mark))
+            text.contains("PROJECT GUTENBERG")
+                && marks.iter().any(|mark| text.trim_start_matches(['*', ' ']).starts_with(mark))
         })
     };
     if let Some(start) = find(lines, &["START OF TH"]) {
@@ -141,7 +150,8 @@ fn drop_title_page(blocks: &mut Vec<Block>) {
     let first = blocks.iter().position(|block| matches!(block, Block::Paragraph(glyphs) if is_sentence(glyphs)));
     let top = &blocks[..first.unwrap_or(0)];
     // Under the heading of a chapter, such a line is a dateline and part of the story.
-    let chapter = top.iter().position(|block| matches!(block, Block::Heading(title) if chapter_number(title).is_some()));
+    let chapter =
+        top.iter().position(|block| matches!(block, Block::Heading(title) if chapter_number(title).is_some()));
     let (end, mut index) = (chapter.unwrap_or(top.len()), 0);
     if end <= 12 {
         blocks.retain(|block| {

@@ -43,7 +43,11 @@ fn gather(path: &Path, depth: usize, files: &mut Vec<PathBuf>) -> Result<()> {
         if depth == 0 || ends_in(path, MARKDOWN) || ends_in(path, PLAIN) {
             files.push(path.to_owned());
         }
-        return if files.len() > MOST_FILES { refuse(format!("is past the limit of {MOST_FILES} files")) } else { Ok(()) };
+        return if files.len() > MOST_FILES {
+            refuse(format!("is past the limit of {MOST_FILES} files"))
+        } else {
+            Ok(())
+        };
     }
     if depth > DEEPEST_FOLDER {
         return refuse(format!("is more than {DEEPEST_FOLDER} folders deep"));

@@ -30,7 +30,8 @@ pub(super) fn of_plain(text: &str) -> Vec<Line> {
 
 pub(super) fn of_markdown(text: &str) -> Vec<Line> {
     static FRONT_MATTER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\A\x{feff}?(---[ \t]*[\r\n]+([\w-]+:.*[\r\n]+([ \t-].*[\r\n]+)*?)+(---|\.\.\.)[ \t]*[\r\n])?").unwrap()
+        Regex::new(r"\A\x{feff}?(---[ \t]*[\r\n]+([\w-]+:.*[\r\n]+([ \t-].*[\r\n]+)*?)+(---|\.\.\.)[ \t]*[\r\n])?")
+            .unwrap()
     });
     static TAG: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?s)<!--.*?-->|</?[A-Za-z][^<>]*>").unwrap());
 
@@ -42,13 +43,20 @@ pub(super) fn of_markdown(text: &str) -> Vec<Line> {
         let source = &text[range.clone()];
         match event {
             // Writers indent their paragraphs, so what Markdown calls code is prose too.
-            Event::Text(words) | Event::Code(words) => match source.find(&*words) {
+            Event::Code(_) => lines.push(glyphs(source, range.start).filter(|glyph| glyph.char != '`')),
+            Event::Text(words) => match source.find(&*words) {
                 Some(at) => lines.push(glyphs(&words, range.start + at)),
-                None => lines.push(words.chars().map(|char| Glyph { char, start: range.start as u32, end: range.end as u32 })),
+                None => lines.push(words.chars().map(|char| Glyph {
+                    char,
+                    start: range.start as u32,
+                    end: range.end as u32,
+                })),
             },
             Event::Start(Tag::HtmlBlock) => {
                 let mut at = 0;
-                for tag in TAG.find_iter(source).map(|tag| tag.range()).chain(std::iter::once(source.len()..source.len())) {
+                for tag in
+                    TAG.find_iter(source).map(|tag| tag.range()).chain(std::iter::once(source.len()..source.len()))
+                {
                     lines.push(glyphs(&source[at..tag.start], range.start + at));
                     at = tag.end;
                 }

@@ -125,7 +125,9 @@ impl Manuscript {
             .or_else(|| number?.checked_sub(1).filter(|&index| index < self.chapters.len()))
             .ok_or_else(|| {
                 let count = self.chapters.len();
-                Error::Input(format!("There is no chapter \"{wanted}\"; give a heading, or a number from 1 to {count}."))
+                Error::Input(format!(
+                    "There is no chapter \"{wanted}\"; give a heading, or a number from 1 to {count}."
+                ))
             })?;
         Ok(self.sentences.partition_point(|sentence| sentence.chapter <= index))
     }
@@ -144,7 +146,8 @@ impl Manuscript {
     fn add(&mut self, name: &str, text: String) -> Result<()> {
         files::check_size(name, text.len() + self.sources.iter().map(|source| source.text.len()).sum::<usize>())?;
         let path = Path::new(name);
-        let blocks = blocks::of(if files::is_markdown(path) { lines::of_markdown(&text) } else { lines::of_plain(&text) });
+        let blocks =
+            blocks::of(if files::is_markdown(path) { lines::of_markdown(&text) } else { lines::of_plain(&text) });
         let style = quotations::Style::of(&blocks);
         let (mut paragraph, mut section) = self.next_paragraph_and_section();
         // A heading makes a chapter only once prose follows it: a book's title does not.

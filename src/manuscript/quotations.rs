@@ -13,7 +13,9 @@ impl Style {
         let openings = |mark: char| -> usize {
             let in_block = |block: &Block| match block {
                 Block::Paragraph(glyphs) => (0..glyphs.len())
-                    .filter(|&at| glyphs[at].char == mark && opens(glyphs, at) && !char_at(glyphs, at + 1).is_lowercase())
+                    .filter(|&at| {
+                        glyphs[at].char == mark && opens(glyphs, at) && !char_at(glyphs, at + 1).is_lowercase()
+                    })
                     .count(),
                 _ => 0,
             };

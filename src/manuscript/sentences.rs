@@ -24,7 +24,8 @@ fn push(glyphs: &[Glyph], mut range: Range<usize>, sentences: &mut Vec<Range<usi
     while range.len() > LONGEST {
         let limit = range.start + LONGEST;
         let space_after = |marks: &str| {
-            (limit - LONGEST / 2..limit).rfind(|&at| glyphs[at].char == ' ' && (marks.is_empty() || marks.contains(glyphs[at - 1].char)))
+            (limit - LONGEST / 2..limit)
+                .rfind(|&at| glyphs[at].char == ' ' && (marks.is_empty() || marks.contains(glyphs[at - 1].char)))
         };
         let cut = space_after(";:").or_else(|| space_after(",")).or_else(|| space_after("")).unwrap_or(limit);
         sentences.push(range.start..cut);
@@ -54,8 +55,11 @@ fn ends_before(glyphs: &[Glyph], at: usize) -> bool {
 fn is_abbreviation(before: &str, after: &str) -> bool {
     let word = before.rsplit([' ', '"', '(', '—']).next().unwrap_or_default().trim_matches(['.', '\'']);
     let is_initial = word.chars().count() == 1 && word != "I" && word.starts_with(char::is_uppercase);
-    let may_be = word.contains('.') || ["no", "etc", "vs", "viz", "jr", "sr", "esq"].contains(&word.to_lowercase().as_str());
-    is_initial || names::is_abbreviated_title(&word.to_lowercase()) || (may_be && !after.starts_with(|c: char| c.is_uppercase() || c == '"'))
+    let may_be =
+        word.contains('.') || ["no", "etc", "vs", "viz", "jr", "sr", "esq"].contains(&word.to_lowercase().as_str());
+    is_initial
+        || names::is_abbreviated_title(&word.to_lowercase())
+        || (may_be && !after.starts_with(|c: char| c.is_uppercase() || c == '"'))
 }
 
 /// A name and then a verb of speaking, as in "Mrs Hale asked".

@@ -38,7 +38,8 @@ pub(super) fn build(source: &Path, folder: &Path, progress: Progress) -> Result<
     let mut encoded = bart.embed("model.encoder", &table, &tokens, &length)?;
     for layer in bar.wrap_iter(0..config.encoder_layers) {
         let layer = format!("model.encoder.layers.{layer}");
-        encoded = bart.attend(&format!("{layer}.self_attn"), &encoded, &encoded, config.encoder_attention_heads, false)?;
+        encoded =
+            bart.attend(&format!("{layer}.self_attn"), &encoded, &encoded, config.encoder_attention_heads, false)?;
         encoded = bart.feed_forward(&layer, &encoded)?;
     }
 
@@ -48,12 +49,14 @@ pub(super) fn build(source: &Path, folder: &Path, progress: Progress) -> Result<
     let mut decoded = bart.embed("model.decoder", &table, &shifted, &length)?;
     for index in bar.wrap_iter(0..config.decoder_layers) {
         let layer = format!("model.decoder.layers.{index}");
-        decoded = bart.attend(&format!("{layer}.self_attn"), &decoded, &decoded, config.decoder_attention_heads, true)?;
+        decoded =
+            bart.attend(&format!("{layer}.self_attn"), &decoded, &decoded, config.decoder_attention_heads, true)?;
         if index + 1 == config.decoder_layers {
             // The head reads only the last position.
             decoded = bart.slice(&decoded, -1, i64::MAX)?;
         }
-        decoded = bart.attend(&format!("{layer}.encoder_attn"), &decoded, &encoded, config.decoder_attention_heads, false)?;
+        decoded =
+            bart.attend(&format!("{layer}.encoder_attn"), &decoded, &encoded, config.decoder_attention_heads, false)?;
         decoded = bart.feed_forward(&layer, &decoded)?;
     }
 
@@ -128,7 +131,13 @@ impl Bart {
         let steps = self.graph.constant(Element::Float, &[outputs, inputs / BLOCK], cast_slice(&steps))?;
         let bias = self.floats(&format!("{name}.bias"))?;
         // Accuracy level 4 multiplies in 8 bits too, block by block.
-        let settings = [("K", inputs as i64), ("N", outputs as i64), ("bits", 8), ("block_size", BLOCK as i64), ("accuracy_level", 4)];
+        let settings = [
+            ("K", inputs as i64),
+            ("N", outputs as i64),
+            ("bits", 8),
+            ("block_size", BLOCK as i64),
+            ("accuracy_level", 4),
+        ];
         Ok(self.graph.node("ms.MatMulNBits", &[input, &bytes, &steps, "", "", &bias], &settings))
     }
 }

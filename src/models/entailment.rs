@@ -57,7 +57,9 @@ impl Manifest {
     }
 
     pub fn hash(&self) -> String {
-        crate::hash::of_parts([self.source.hash(), format!("{:?} {:?} {}", self.graph, self.labels, self.max_tokens)])[..16].to_owned()
+        crate::hash::of_parts([self.source.hash(), format!("{:?} {:?} {}", self.graph, self.labels, self.max_tokens)])
+            [..16]
+            .to_owned()
     }
 
     /// The runtime and the model's folder, fetched and made first if need be.
@@ -65,13 +67,19 @@ impl Manifest {
         const TASK: &str = "save the entailment model";
         let folder = models.once(&format!("entailment-{}", self.hash()), |draft| {
             let source = self.source.fetch(models.progress)?;
-            let copy = |from: &str, to: &str| std::fs::read(source.join(from)).and_then(|bytes| std::fs::write(draft.join(to), bytes));
+            let copy = |from: &str, to: &str| {
+                std::fs::read(source.join(from)).and_then(|bytes| std::fs::write(draft.join(to), bytes))
+            };
             copy("tokenizer.json", "tokenizer.json").or_could_not(TASK)?;
             match self.graph {
                 Graph::Bart => bart::build(&source, draft, models.progress),
                 Graph::Onnx => {
                     let ready = self.source.files.keys().find(|file| file.ends_with(".onnx"));
-                    copy(ready.ok_or_else(|| Error::Definition("The manifest lists no .onnx file.".into()))?, "model.onnx").or_could_not(TASK)
+                    copy(
+                        ready.ok_or_else(|| Error::Definition("The manifest lists no .onnx file.".into()))?,
+                        "model.onnx",
+                    )
+                    .or_could_not(TASK)
                 }
             }
         })?;
@@ -93,7 +101,11 @@ impl Entailment {
             .commit_from_file(folder.join("model.onnx"))
             .or_could_not(&task)?;
         let mut tokenizer = Tokenizer::from_file(folder.join("tokenizer.json")).or_could_not(&task)?;
-        let truncation = TruncationParams { max_length: manifest.max_tokens, direction: TruncationDirection::Left, ..Default::default() };
+        let truncation = TruncationParams {
+            max_length: manifest.max_tokens,
+            direction: TruncationDirection::Left,
+            ..Default::default()
+        };
         tokenizer.with_padding(None).with_truncation(Some(truncation)).or_could_not(&task)?;
         // Story text that spells a control token stays text.
         tokenizer.set_encode_special_tokens(true);
@@ -116,7 +128,40 @@ impl Entailment {
         let outputs = self.session.run(inputs).or_could_not(TASK)?;
         let (_, logits) = outputs[0].try_extract_tensor::<f32>().or_could_not(TASK)?;
         let total: f32 = logits.iter().map(|logit| logit.exp()).sum();
-        let share = |wanted: Label| self.labels.iter().zip(logits).filter(|(label, _)| **label == wanted).map(|(_, logit)| logit.exp() / total).sum();
+        let share = |wanted: Label| {
+            self.labels
+                .iter()
+                .zip(logits)
+                .filter(|(label, _)| **label == wanted)
+                .map(|(_, logit)| logit.exp() / total)
+                .sum()
+        };
         Ok(Verdict { contradiction: share(Label::Contradiction), entailment: share(Label::Entailment) })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    /// `tests/entailment/reference.py` wrote the probabilities, with Transformers in full precision.
+    #[test]
+    fn probabilities_are_close_to_the_reference_implementations() {
+        let pairs: Vec<serde_json::Value> =
+            serde_json::from_str(include_str!("../../tests/entailment/pairs.json")).unwrap();
+        let checker = crate::checks::testing::checker();
+        let gap = |pair: &serde_json::Value| {
+            let ours =
+                checker.judge.verdict(pair["premise"].as_str().unwrap(), pair["hypothesis"].as_str().unwrap()).unwrap();
+            let all = [
+                ("contradiction", ours.contradiction),
+                ("entailment", ours.entailment),
+                ("neutral", 1.0 - ours.contradiction - ours.entailment),
+            ];
+            all.map(|(label, ours)| (f64::from(ours) - pair[label].as_f64().unwrap()).abs())
+                .into_iter()
+                .fold(0.0, f64::max)
+        };
+        let widest = pairs.iter().map(gap).fold(0.0, f64::max);
+        println!("the widest gap on {} pairs is {widest:.4}", pairs.len());
+        assert!(pairs.len() >= 50 && widest < 0.06, "{widest}");
     }
 }

@@ -105,7 +105,8 @@ impl Adapted<'_> {
 
 fn merge(weight: &mut Tensor, down: &Tensor, up: &Tensor, scale: f32) -> Result<()> {
     let rank = down.shape.first().copied().unwrap_or(0);
-    if !matches!(weight.shape[..], [outputs, inputs] if rank > 0 && down.shape == [rank, inputs] && up.shape == [outputs, rank]) {
+    if !matches!(weight.shape[..], [outputs, inputs] if rank > 0 && down.shape == [rank, inputs] && up.shape == [outputs, rank])
+    {
         return Err(Error::Definition("The adapter was not trained on the model that its manifest names.".into()));
     }
     for (row, mix) in weight.values.chunks_mut(down.shape[1]).zip(up.values.chunks(rank)) {
@@ -120,19 +121,26 @@ fn merge(weight: &mut Tensor, down: &Tensor, up: &Tensor, scale: f32) -> Result<
 fn interleave(weight: &mut Tensor, heads: usize) {
     let (width, head) = (weight.shape[1], weight.shape[0] / heads);
     let source = |row: usize| row / head * head + row % head / 2 + row % 2 * head / 2;
-    weight.values = (0..weight.shape[0]).flat_map(|row| &weight.values[source(row) * width..][..width]).copied().collect();
+    weight.values =
+        (0..weight.shape[0]).flat_map(|row| &weight.values[source(row) * width..][..width]).copied().collect();
 }
 
 fn describe(file: &mut Writer, config: &Config, tokenizer: Tokenizer) -> Result<()> {
     let mut tokens: Vec<(String, usize)> = tokenizer.model.vocab.into_iter().collect();
     tokens.sort_by_key(|(_, id)| *id);
     let is_control = |id: usize| tokenizer.added_tokens.iter().any(|added| added.id == id);
-    let kinds: Vec<i32> = (0..tokens.len()).map(|id| if is_control(id) { sys::LLAMA_TOKEN_TYPE_CONTROL } else { sys::LLAMA_TOKEN_TYPE_NORMAL } as i32).collect();
+    let kinds: Vec<i32> = (0..tokens.len())
+        .map(|id| if is_control(id) { sys::LLAMA_TOKEN_TYPE_CONTROL } else { sys::LLAMA_TOKEN_TYPE_NORMAL } as i32)
+        .collect();
     file.strings(c"tokenizer.ggml.tokens", tokens.into_iter().map(|(token, _)| token))?;
     file.strings(c"tokenizer.ggml.merges", tokenizer.model.merges.into_iter())?;
     // SAFETY: the context is live, and each setter copies its key and value.
     unsafe {
-        for (key, value) in [(c"general.architecture", c"llama"), (c"tokenizer.ggml.model", c"gpt2"), (c"tokenizer.ggml.pre", c"smollm")] {
+        for (key, value) in [
+            (c"general.architecture", c"llama"),
+            (c"tokenizer.ggml.model", c"gpt2"),
+            (c"tokenizer.ggml.pre", c"smollm"),
+        ] {
             sys::gguf_set_val_str(file.gguf, key.as_ptr(), value.as_ptr());
         }
         for (key, value) in [
@@ -152,7 +160,13 @@ fn describe(file: &mut Writer, config: &Config, tokenizer: Tokenizer) -> Result<
         sys::gguf_set_val_f32(file.gguf, c"llama.attention.layer_norm_rms_epsilon".as_ptr(), config.rms_norm_eps);
         sys::gguf_set_val_f32(file.gguf, c"llama.rope.freq_base".as_ptr(), config.rope_theta);
         sys::gguf_set_val_bool(file.gguf, c"tokenizer.ggml.add_bos_token".as_ptr(), false);
-        sys::gguf_set_arr_data(file.gguf, c"tokenizer.ggml.token_type".as_ptr(), sys::GGUF_TYPE_INT32, kinds.as_ptr().cast(), kinds.len());
+        sys::gguf_set_arr_data(
+            file.gguf,
+            c"tokenizer.ggml.token_type".as_ptr(),
+            sys::GGUF_TYPE_INT32,
+            kinds.as_ptr().cast(),
+            kinds.len(),
+        );
     }
     Ok(())
 }
@@ -171,7 +185,11 @@ impl Writer {
         const MOST_TENSORS: usize = 4096;
         // SAFETY: ggml allocates room for the tensors' descriptions itself; `drop` frees both contexts.
         unsafe {
-            let room = sys::ggml_init_params { mem_size: MOST_TENSORS * sys::ggml_tensor_overhead(), mem_buffer: std::ptr::null_mut(), no_alloc: true };
+            let room = sys::ggml_init_params {
+                mem_size: MOST_TENSORS * sys::ggml_tensor_overhead(),
+                mem_buffer: std::ptr::null_mut(),
+                no_alloc: true,
+            };
             Self { gguf: sys::gguf_init_empty(), ggml: sys::ggml_init(room), data: Vec::new() }
         }
     }
@@ -194,7 +212,15 @@ impl Writer {
         // SAFETY: `bytes` has the size that ggml gives for this shape, and lives in `self.data`.
         unsafe {
             let mut bytes = vec![0_u8; sys::ggml_row_size(kind, width) * rows as usize];
-            sys::ggml_quantize_chunk(kind, tensor.values.as_ptr(), bytes.as_mut_ptr().cast(), 0, rows, width, std::ptr::null());
+            sys::ggml_quantize_chunk(
+                kind,
+                tensor.values.as_ptr(),
+                bytes.as_mut_ptr().cast(),
+                0,
+                rows,
+                width,
+                std::ptr::null(),
+            );
             let described = sys::ggml_new_tensor_2d(self.ggml, kind, width, rows);
             sys::ggml_set_name(described, name.as_ptr());
             sys::gguf_add_tensor(self.gguf, described);
@@ -208,7 +234,9 @@ impl Writer {
         let name = CString::new(path.as_os_str().as_encoded_bytes()).or_could_not(TASK)?;
         // SAFETY: every tensor's bytes are still in `self.data`.
         let written = unsafe { sys::gguf_write_to_file(self.gguf, name.as_ptr(), false) };
-        written.then_some(()).ok_or_else(|| Error::Model(format!("Could not write {}; the disk may be full.", path.display())))
+        written
+            .then_some(())
+            .ok_or_else(|| Error::Model(format!("Could not write {}; the disk may be full.", path.display())))
     }
 }
 

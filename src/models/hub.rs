@@ -52,7 +52,10 @@ impl Source {
                 path = download(true)?;
             }
             if !pin.matches(&path) {
-                return Err(Error::Model(format!("{file} of {} arrived damaged twice; try again later.", self.repository)));
+                return Err(Error::Model(format!(
+                    "{file} of {} arrived damaged twice; try again later.",
+                    self.repository
+                )));
             }
             folder = path.ancestors().nth(Path::new(file).components().count()).unwrap_or(&path).to_owned();
         }
@@ -62,7 +65,9 @@ impl Source {
     fn failure(&self, cause: &HFError) -> Error {
         let name = &self.repository;
         Error::Model(if matches!(cause, HFError::Request { .. }) {
-            format!("Could not reach the model hub to download {name}; the first run needs a network connection, and later ones do not.")
+            format!(
+                "Could not reach the model hub to download {name}; the first run needs a network connection, and later ones do not."
+            )
         } else {
             format!("Could not download {name}: {cause}.")
         })
@@ -93,7 +98,11 @@ impl ProgressHandler for Meter {
             return;
         }
         let bar = self.bar.get_or_init(|| {
-            self.progress.say(&format!("Downloading {} ({} MB), once only.", self.name, self.bytes.div_ceil(1_000_000)));
+            self.progress.say(&format!(
+                "Downloading {} ({} MB), once only.",
+                self.name,
+                self.bytes.div_ceil(1_000_000)
+            ));
             self.progress.bytes("Downloading", self.bytes)
         });
         match event {

@@ -67,8 +67,9 @@ fn backend() -> Result<&'static LlamaBackend> {
 impl LanguageModel {
     pub fn load(path: &Path, threads: usize) -> Result<Self> {
         check_processor()?;
-        let model = LlamaModel::load_from_file(backend()?, path, &LlamaModelParams::default())
-            .map_err(|_| Error::Model(format!("{} is damaged; delete its folder and it will be made again.", path.display())))?;
+        let model = LlamaModel::load_from_file(backend()?, path, &LlamaModelParams::default()).map_err(|_| {
+            Error::Model(format!("{} is damaged; delete its folder and it will be made again.", path.display()))
+        })?;
         Ok(Self { model, threads: threads as i32 })
     }
 
@@ -109,7 +110,9 @@ impl Decoder<'_> {
         self.batch.clear();
         for step in steps {
             let token = LlamaToken(step.token as i32);
-            self.batch.add(token, step.position as i32, &[step.sequence as i32], step.wants_logits).or_could_not("fit the passage")?;
+            self.batch
+                .add(token, step.position as i32, &[step.sequence as i32], step.wants_logits)
+                .or_could_not("fit the passage")?;
         }
         self.context.decode(&mut self.batch).or_could_not("run the reader")
     }
@@ -129,6 +132,8 @@ impl Decoder<'_> {
     /// Makes `to` a sequence of the first `length` tokens of `from`. No data is copied.
     pub fn branch(&mut self, from: usize, to: usize, length: usize) -> Result<()> {
         assert!(to < SEQUENCES, "llama.cpp would abort the process");
-        self.context.copy_kv_cache_seq(from as i32, to as i32, None, Some(length as u32)).or_could_not("branch the reader")
+        self.context
+            .copy_kv_cache_seq(from as i32, to as i32, None, Some(length as u32))
+            .or_could_not("branch the reader")
     }
 }

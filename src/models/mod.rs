@@ -43,7 +43,9 @@ impl Models {
             fs::create_dir(&draft).or_could_not(&task)?;
             fill(&draft)?;
             for entry in fs::read_dir(&draft).or_could_not(&task)? {
-                entry.and_then(|entry| File::options().append(true).open(entry.path())?.sync_all()).or_could_not(&task)?;
+                entry
+                    .and_then(|entry| File::options().append(true).open(entry.path())?.sync_all())
+                    .or_could_not(&task)?;
             }
             fs::rename(&draft, &done).or_could_not(&task)?;
         }

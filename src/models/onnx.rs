@@ -149,7 +149,11 @@ impl Builder {
         if bytes.len() <= 4 * PAGE {
             tensor.raw_data = bytes.to_vec();
         } else {
-            let entries = [("location", WEIGHTS.to_owned()), ("offset", self.written.to_string()), ("length", bytes.len().to_string())];
+            let entries = [
+                ("location", WEIGHTS.to_owned()),
+                ("offset", self.written.to_string()),
+                ("length", bytes.len().to_string()),
+            ];
             tensor.external_data = entries.map(|(key, value)| Entry { key: key.into(), value }).into();
             tensor.data_location = 1;
             let padding = vec![0; bytes.len().next_multiple_of(PAGE) - bytes.len()];
@@ -168,7 +172,10 @@ impl Builder {
             input: inputs.iter().map(|&input| input.into()).collect(),
             output: vec![output.clone()],
             op_type: operator.into(),
-            attribute: integers.iter().map(|&(name, integer)| Attribute { name: name.into(), integer: Some(integer), kind: 2 }).collect(),
+            attribute: integers
+                .iter()
+                .map(|&(name, integer)| Attribute { name: name.into(), integer: Some(integer), kind: 2 })
+                .collect(),
             domain: domain.into(),
         });
         output
@@ -176,7 +183,9 @@ impl Builder {
 
     pub fn finish(mut self, output: &str, path: &Path) -> Result<()> {
         self.graph.output.push(value(output, Element::Float));
-        let opset_import = [("", 21), (MICROSOFT, 1)].map(|(domain, version)| OperatorSet { domain: domain.into(), version }).into();
-        std::fs::write(path, Model { ir_version: 10, graph: Some(self.graph), opset_import }.encode_to_vec()).or_could_not(TASK)
+        let opset_import =
+            [("", 21), (MICROSOFT, 1)].map(|(domain, version)| OperatorSet { domain: domain.into(), version }).into();
+        std::fs::write(path, Model { ir_version: 10, graph: Some(self.graph), opset_import }.encode_to_vec())
+            .or_could_not(TASK)
     }
 }

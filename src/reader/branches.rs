@@ -42,7 +42,14 @@ struct Branch {
 
 impl<'a> Writer<'a> {
     pub fn new(model: &'a LanguageModel, grammar: &'a Grammar) -> Result<Self> {
-        Ok(Self { model, decoder: model.decoder()?, grammar, pieces: model.pieces(), done: model.tokens(b"##")[0], sequences_used: 0 })
+        Ok(Self {
+            model,
+            decoder: model.decoder()?,
+            grammar,
+            pieces: model.pieces(),
+            done: model.tokens(b"##")[0],
+            sequences_used: 0,
+        })
     }
 
     /// A window that does not fit is halved, so that a failure costs as few sentences as can be.
@@ -53,7 +60,8 @@ impl<'a> Writer<'a> {
             Err(cause) if wanted == 1 => vec![Err(cause.to_string())],
             Err(_) => {
                 let middle = window.context + wanted / 2;
-                let mut replies = self.write(&Window { sentences: &window.sentences[..middle], context: window.context });
+                let mut replies =
+                    self.write(&Window { sentences: &window.sentences[..middle], context: window.context });
                 replies.extend(self.write(&Window { sentences: &window.sentences[middle - 1..], context: 1 }));
                 replies
             }
@@ -80,7 +88,12 @@ impl<'a> Writer<'a> {
             for mut branch in live {
                 let last = branch.length + branch.pending.len() - 1;
                 let pending = (branch.length..).zip(branch.pending.drain(..));
-                steps.extend(pending.map(|(position, token)| Step { token, position, sequence: branch.sequence, wants_logits: position == last }));
+                steps.extend(pending.map(|(position, token)| Step {
+                    token,
+                    position,
+                    sequence: branch.sequence,
+                    wants_logits: position == last,
+                }));
                 branch.length = last + 1;
                 waiting.push((steps.len() - 1, branch));
             }
@@ -96,11 +109,25 @@ impl<'a> Writer<'a> {
             tokens.extend(self.model.tokens(b"\n"));
             if let Some(sentence) = index.checked_sub(window.context) {
                 let (pending, written, parts) = Default::default();
-                let branch = Branch { sentence, sequence: 0, length: tokens.len(), pending, written, called_for: 1.0, parts, lines_left: MOST_LINES };
+                let branch = Branch {
+                    sentence,
+                    sequence: 0,
+                    length: tokens.len(),
+                    pending,
+                    written,
+                    called_for: 1.0,
+                    parts,
+                    lines_left: MOST_LINES,
+                };
                 branches.push((tokens.len() - 1, branch));
             }
         }
-        let step = |(position, token)| Step { token, position, sequence: 0, wants_logits: branches.iter().any(|(end, _)| *end == position) };
+        let step = |(position, token)| Step {
+            token,
+            position,
+            sequence: 0,
+            wants_logits: branches.iter().any(|(end, _)| *end == position),
+        };
         (tokens.into_iter().enumerate().map(step).collect(), branches)
     }
 
@@ -114,14 +141,16 @@ impl<'a> Writer<'a> {
             }
             chances.iter_mut().for_each(|chance| *chance /= more);
         }
-        let mut ranked: Vec<(Token, f32)> = chances.into_iter().enumerate().filter(|(_, chance)| *chance > 0.0).collect();
+        let mut ranked: Vec<(Token, f32)> =
+            chances.into_iter().enumerate().filter(|(_, chance)| *chance > 0.0).collect();
         ranked.sort_unstable_by(|a, b| b.1.total_cmp(&a.1));
         let part = self.grammar.place(&branch.written).map_or(0, |place| place.part);
         let so_far = branch.called_for * branch.parts.iter().skip(1).product::<f32>();
         if branch.called_for * branch.parts.iter().take(3).skip(1).product::<f32>() < HOPELESS {
             return Ok(Some(Vec::new()));
         }
-        let is_choice = (part == 1 && branch.written.ends_with(b".")) || (part == 2 && branch.written.ends_with(b"(\""));
+        let is_choice =
+            (part == 1 && branch.written.ends_with(b".")) || (part == 2 && branch.written.ends_with(b"(\""));
         let may_fork = is_choice && self.sequences_used < SEQUENCES;
 
         let mut taken = Vec::new();
@@ -130,7 +159,10 @@ impl<'a> Writer<'a> {
                 break;
             }
             let written = [&branch.written[..], &self.pieces[token]].concat();
-            let Some(Place { forced, .. }) = self.grammar.place(&written).filter(|_| !self.pieces[token].is_empty()) else { continue };
+            let Some(Place { forced, .. }) = self.grammar.place(&written).filter(|_| !self.pieces[token].is_empty())
+            else {
+                continue;
+            };
             let mut next = Branch { written: [written, forced.clone()].concat(), ..branch.clone() };
             next.pending = [vec![token], self.forced_tokens(&forced)].concat();
             next.parts.resize(part + 1, 1.0);
@@ -151,7 +183,11 @@ impl<'a> Writer<'a> {
     /// In training, a call and its line break were encoded apart.
     fn forced_tokens(&self, forced: &[u8]) -> Vec<Token> {
         let (code, line_break) = forced.split_at(forced.strip_suffix(b"\n").unwrap_or(forced).len());
-        [code, line_break].into_iter().filter(|part| !part.is_empty()).flat_map(|part| self.model.tokens(part)).collect()
+        [code, line_break]
+            .into_iter()
+            .filter(|part| !part.is_empty())
+            .flat_map(|part| self.model.tokens(part))
+            .collect()
     }
 }
 

@@ -16,7 +16,11 @@ pub(crate) fn support(update: &mut Update, sentence: &str) -> f32 {
     let Some(last) = update.values.last() else { return 1.0 };
     match (update.call.as_str(), &update.values[..]) {
         ("age", _) => {
-            let stated: Vec<String> = numbers::all(sentence).iter().filter(|number| number.value < 130).map(|number| number.value.to_string()).collect();
+            let stated: Vec<String> = numbers::all(sentence)
+                .iter()
+                .filter(|number| number.value < 130)
+                .map(|number| number.value.to_string())
+                .collect();
             match &stated[..] {
                 _ if stated.contains(last) => 1.0,
                 [only] => {
@@ -48,7 +52,11 @@ mod tests {
     use super::*;
 
     fn grounded(call: &str, values: &[&str], sentence: &str) -> (f32, String) {
-        let mut update = Update { standing: "world".into(), call: call.into(), values: values.iter().map(|&value| value.into()).collect() };
+        let mut update = Update {
+            standing: "world".into(),
+            call: call.into(),
+            values: values.iter().map(|&value| value.into()).collect(),
+        };
         (support(&mut update, sentence), update.values.pop().unwrap())
     }
 

@@ -24,11 +24,18 @@ pub(crate) fn parse(name: &str, text: &str, books: &Path) -> Result<Vec<Vec<Labe
                 book.get(start.parse().ok()?..end.parse().ok()?).map(manuscript::as_prose)
             };
             let text = book.as_ref().map_or_else(|| Some(manuscript::as_prose(sentence)), spanned);
-            passage.push(Labelled { text: text.ok_or_else(|| mistake("this is not a span of the book"))?, calls: Vec::new() });
+            passage.push(Labelled {
+                text: text.ok_or_else(|| mistake("this is not a span of the book"))?,
+                calls: Vec::new(),
+            });
         } else if line == "===" {
             passages.push(std::mem::take(&mut passage));
         } else if !line.is_empty() {
-            passage.last_mut().ok_or_else(|| mistake("a call must follow a line that starts with ##"))?.calls.push(line.to_owned());
+            passage
+                .last_mut()
+                .ok_or_else(|| mistake("a call must follow a line that starts with ##"))?
+                .calls
+                .push(line.to_owned());
         }
     }
     passages.push(passage);

@@ -50,10 +50,17 @@ pub(crate) fn program(reply: &Reply) -> String {
 }
 
 /// A reply for each sentence of each passage. No window spans two passages.
-pub(crate) fn read(reader: &dyn Reader, passages: &[Vec<&str>], cache: &Cache, progress: Progress) -> Result<Vec<Reply>> {
+pub(crate) fn read(
+    reader: &dyn Reader,
+    passages: &[Vec<&str>],
+    cache: &Cache,
+    progress: Progress,
+) -> Result<Vec<Reply>> {
     let windows: Vec<Window> = passages.iter().flat_map(|sentences| windows::cut(sentences)).collect();
     let identity = reader.identity();
-    let key = |window: &Window| hash::of_parts([&identity, &window.context.to_string()].map(String::as_str).iter().chain(window.sentences));
+    let key = |window: &Window| {
+        hash::of_parts([&identity, &window.context.to_string()].map(String::as_str).iter().chain(window.sentences))
+    };
     let mut replies: Vec<Option<Vec<Reply>>> = windows.iter().map(|window| cache.get(&key(window))).collect();
     let missing: Vec<usize> = (0..windows.len()).filter(|&index| replies[index].is_none()).collect();
     if !missing.is_empty() {

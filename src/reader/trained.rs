@@ -47,8 +47,14 @@ impl Trained {
             )));
         }
         let adapter = definitions.bytes("adapters/fiction.safetensors")?;
-        let mut reader = Self { manifest, adapter, grammar: Grammar::of(schema), models: models.clone(), name: String::new() };
-        reader.name = format!("{}@{}+{}", reader.manifest.base.repository, reader.manifest.base.revision, reader.adapted().hash());
+        let mut reader =
+            Self { manifest, adapter, grammar: Grammar::of(schema), models: models.clone(), name: String::new() };
+        reader.name = format!(
+            "{}@{}+{}",
+            reader.manifest.base.repository,
+            reader.manifest.base.revision,
+            reader.adapted().hash()
+        );
         Ok(reader)
     }
 

@@ -24,7 +24,9 @@ pub(super) fn cut<'a>(sentences: &'a [&'a str]) -> Vec<Window<'a>> {
         let count = index + 1 - start;
         let is_landmark = || hash::sha256(sentence.as_bytes()).starts_with(['0', '1', '2']);
         if index + 1 == sentences.len() || count == MOST || bytes > MOST_BYTES || (count >= FEWEST && is_landmark()) {
-            let fits = |context: &usize| sentences[start - context..start].iter().map(|earlier| earlier.len()).sum::<usize>() <= CONTEXT_BYTES;
+            let fits = |context: &usize| {
+                sentences[start - context..start].iter().map(|earlier| earlier.len()).sum::<usize>() <= CONTEXT_BYTES
+            };
             let context = (1..=CONTEXT.min(start)).rfind(fits).unwrap_or(0);
             windows.push(Window { sentences: &sentences[start - context..=index], context });
             (start, bytes) = (index + 1, 0);
@@ -42,9 +44,13 @@ mod tests {
         let owned: Vec<String> = (0..1000).map(|number| format!("Sentence {number}.")).collect();
         let story: Vec<&str> = owned.iter().map(String::as_str).collect();
         let before = cut(&story);
-        assert_eq!(before.iter().flat_map(|window| &window.sentences[window.context..]).copied().collect::<Vec<_>>(), story);
+        assert_eq!(
+            before.iter().flat_map(|window| &window.sentences[window.context..]).copied().collect::<Vec<_>>(),
+            story
+        );
         let longer = [&["A new opening."], &story[..]].concat();
-        let moved = cut(&longer).iter().filter(|window| !before.iter().any(|old| old.sentences == window.sentences)).count();
+        let moved =
+            cut(&longer).iter().filter(|window| !before.iter().any(|old| old.sentences == window.sentences)).count();
         assert!(moved <= 8 && before.len() > 50, "{moved}");
     }
 }

@@ -98,7 +98,10 @@ impl Report {
     /// `candidates` come the most confident first.
     pub(crate) fn new(story: &Story, candidates: &[Candidate], run: Run) -> Self {
         let finding = |candidate: &Candidate| Finding {
-            id: hash::of_parts(candidate.sentences.iter().map(|&sentence| story.text(sentence)).chain([candidate.check]))[..8].to_owned(),
+            id: hash::of_parts(
+                candidate.sentences.iter().map(|&sentence| story.text(sentence)).chain([candidate.check]),
+            )[..8]
+                .to_owned(),
             check: candidate.check.to_owned(),
             entity: candidate.entity.clone(),
             confidence: rounded(candidate.confidence),
@@ -109,7 +112,11 @@ impl Report {
         Self {
             version: 1,
             score: candidates.first().map_or(0.0, |surest| rounded(surest.confidence)),
-            findings: candidates.iter().filter(|candidate| rounded(candidate.confidence) >= run.min_confidence).map(finding).collect(),
+            findings: candidates
+                .iter()
+                .filter(|candidate| rounded(candidate.confidence) >= run.min_confidence)
+                .map(finding)
+                .collect(),
             coverage: Coverage::of(story, story.len()),
             run,
         }
@@ -119,8 +126,29 @@ impl Report {
 impl Coverage {
     /// Of the first `end` sentences.
     pub(crate) fn of(story: &Story, end: usize) -> Self {
-        let failure = |(index, reply): (usize, &crate::reader::Reply)| Some(Unread { passage: story.manuscript.passage(index), reason: reply.as_ref().err()?.clone() });
+        let failure = |(index, reply): (usize, &crate::reader::Reply)| {
+            Some(Unread { passage: story.manuscript.passage(index), reason: reply.as_ref().err()?.clone() })
+        };
         let unread: Vec<Unread> = story.replies[..end].iter().enumerate().filter_map(failure).collect();
         Self { sentences: end, read: end - unread.len(), skipped: 0, failed: unread.len(), unread }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::checks::testing::report;
+
+    const SLIP: &str = "Tobias died in March. | world.dead('Tobias')\nTobias mended the gate. | world.here('Tobias')";
+
+    #[test]
+    fn a_bad_reply_costs_its_own_sentence_and_is_shown() {
+        let report = report(&format!("It rained. | import os\n{SLIP}"));
+        assert_eq!((report.coverage.read, report.coverage.failed, report.findings.len()), (2, 1, 1));
+        assert!(report.to_string().contains("1 of 3 sentences could not be read"));
+    }
+
+    #[test]
+    fn an_id_survives_an_edit_elsewhere() {
+        assert_eq!(report(SLIP).findings[0].id, report(&format!("It rained.\n{SLIP}")).findings[0].id);
     }
 }

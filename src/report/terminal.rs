@@ -7,9 +7,15 @@ const WIDTH: usize = 88;
 
 /// Story text may hold escape codes, which a terminal would obey.
 fn write_wrapped(out: &mut Formatter, first: &str, indent: &str, text: &str) -> Result {
-    let plain = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+    let plain = text
+        .split(|c: char| c.is_whitespace() || c.is_control())
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ");
     let options = textwrap::Options::new(WIDTH).initial_indent(first).subsequent_indent(indent).break_words(false);
-    let options = options.word_separator(textwrap::WordSeparator::AsciiSpace).word_splitter(textwrap::WordSplitter::NoHyphenation);
+    let options = options
+        .word_separator(textwrap::WordSeparator::AsciiSpace)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
     writeln!(out, "{}", textwrap::fill(&plain, options))
 }
 
@@ -24,9 +30,21 @@ fn counted(count: usize, noun: &str) -> String {
 
 fn write_unread(out: &mut Formatter, coverage: &Coverage) -> Result {
     if coverage.failed > 0 {
-        writeln!(out, "{} of {} could not be read, and may hide errors:", coverage.failed, counted(coverage.sentences, "sentence"))?;
+        writeln!(
+            out,
+            "{} of {} could not be read, and may hide errors:",
+            coverage.failed,
+            counted(coverage.sentences, "sentence")
+        )?;
     }
-    coverage.unread.iter().try_for_each(|unread| write_wrapped(out, "   ", "   ", &format!("{}, line {}: {}", unread.passage.file, unread.passage.line, unread.reason)))
+    coverage.unread.iter().try_for_each(|unread| {
+        write_wrapped(
+            out,
+            "   ",
+            "   ",
+            &format!("{}, line {}: {}", unread.passage.file, unread.passage.line, unread.reason),
+        )
+    })
 }
 
 impl Display for Report {
@@ -44,7 +62,10 @@ impl Display for Report {
         }
         let read = counted(self.coverage.read, "sentence");
         match self.findings.len() {
-            0 => writeln!(out, "Nothing found in the {read} read. It finds only some slips, so this is no proof that there are none.")?,
+            0 => writeln!(
+                out,
+                "Nothing found in the {read} read. It finds only some slips, so this is no proof that there are none."
+            )?,
             count => writeln!(out, "{} in the {read} read.", counted(count, "possible continuity error"))?,
         }
         write_unread(out, &self.coverage)
@@ -53,13 +74,19 @@ impl Display for Report {
 
 impl Display for World {
     fn fmt(&self, out: &mut Formatter) -> Result {
-        let people = self.characters.iter().map(|character| (&character.name, &character.aliases[..], &character.details));
+        let people =
+            self.characters.iter().map(|character| (&character.name, &character.aliases[..], &character.details));
         let things = self.things.iter().map(|thing| (&thing.name, &[][..], &thing.details));
         for (name, aliases, details) in people.chain(things) {
             let also = if aliases.is_empty() { String::new() } else { format!(" (also {})", aliases.join(", ")) };
             write_wrapped(out, "", "   ", &format!("{name}{also}"))?;
             for Detail { attribute, value, evidence } in details {
-                write_wrapped(out, "   ", "      ", &format!("{attribute}: {value} ({}, line {})", evidence.chapter, evidence.line))?;
+                write_wrapped(
+                    out,
+                    "   ",
+                    "      ",
+                    &format!("{attribute}: {value} ({}, line {})", evidence.chapter, evidence.line),
+                )?;
             }
         }
         write_unread(out, &self.coverage)
@@ -68,7 +95,12 @@ impl Display for World {
 
 impl Display for Answer {
     fn fmt(&self, out: &mut Formatter) -> Result {
-        write_wrapped(out, "", "", self.answer.as_deref().unwrap_or("The story does not say, as far as it was understood."))?;
+        write_wrapped(
+            out,
+            "",
+            "",
+            self.answer.as_deref().unwrap_or("The story does not say, as far as it was understood."),
+        )?;
         for passage in &self.evidence {
             writeln!(out)?;
             write_passage(out, passage)?;

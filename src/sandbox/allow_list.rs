@@ -36,7 +36,9 @@ fn allowed(schema: &Schema, statement: &Stmt) -> Option<()> {
 
 fn is_literal(kind: &Kind, value: &Expr) -> bool {
     match (kind, value) {
-        (Kind::Integer, Expr::NumberLiteral(number)) => matches!(&number.value, Number::Int(whole) if whole.as_u16().is_some()),
+        (Kind::Integer, Expr::NumberLiteral(number)) => {
+            matches!(&number.value, Number::Int(whole) if whole.as_u16().is_some())
+        }
         (Kind::OneOf(options), Expr::StringLiteral(text)) => options.iter().any(|option| option == text.value.to_str()),
         (Kind::Text | Kind::Concepts(_), Expr::StringLiteral(_)) => true,
         _ => false,

@@ -77,19 +77,26 @@ impl Parser<'_> {
         let mut calls: Vec<Call> = Vec::new();
         for table in &self.file.call {
             if calls.iter().any(|call| call.name == *table.name.get_ref()) {
-                return Err(self.mistake(&table.name, &format!("the call `{}` is declared twice", table.name.get_ref())));
+                return Err(
+                    self.mistake(&table.name, &format!("the call `{}` is declared twice", table.name.get_ref()))
+                );
             }
             calls.push(self.call(table, &standings)?);
         }
-        let attributes = self.file.attribute.iter().map(|table| self.attribute(table, &calls)).collect::<Result<_>>()?;
+        let attributes =
+            self.file.attribute.iter().map(|table| self.attribute(table, &calls)).collect::<Result<_>>()?;
         let name = self.python_name(&self.file.name, self.file.name.get_ref())?;
         Ok(Schema { name, hash: hash::sha256(self.text.as_bytes())[..16].to_owned(), standings, calls, attributes })
     }
 
     fn python_name(&self, at: &Text, name: &str) -> Result<String> {
-        let plain = name.starts_with(|c: char| c.is_ascii_lowercase()) && name.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '_'));
+        let plain = name.starts_with(|c: char| c.is_ascii_lowercase())
+            && name.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '_'));
         if !plain {
-            return Err(self.mistake(at, &format!("`{name}` must be a lower-case letter and then letters, digits or underscores")));
+            return Err(self.mistake(
+                at,
+                &format!("`{name}` must be a lower-case letter and then letters, digits or underscores"),
+            ));
         }
         if RESERVED.split(' ').any(|word| word == name) {
             return Err(self.mistake(at, &format!("`{name}` is reserved in Python")));
@@ -124,8 +131,10 @@ impl Parser<'_> {
     }
 
     fn argument(&self, declared: &Text) -> Result<Argument> {
-        let (name, kind) =
-            declared.get_ref().split_once(':').ok_or_else(|| self.mistake(declared, "an argument is written \"name: type\""))?;
+        let (name, kind) = declared
+            .get_ref()
+            .split_once(':')
+            .ok_or_else(|| self.mistake(declared, "an argument is written \"name: type\""))?;
         let options: Vec<&str> = kind.split('|').map(str::trim).collect();
         let literal = |option: &&str| {
             let word = option.strip_prefix('\'')?.strip_suffix('\'')?;
@@ -136,7 +145,9 @@ impl Parser<'_> {
             (["integer"], _) => Kind::Integer,
             (_, Some(literals)) => Kind::OneOf(literals),
             _ => match options.iter().find(|option| !self.file.concepts.contains_key(**option)) {
-                Some(unknown) => return Err(self.mistake(declared, &format!("`{unknown}` is not text, integer or a concept"))),
+                Some(unknown) => {
+                    return Err(self.mistake(declared, &format!("`{unknown}` is not text, integer or a concept")));
+                }
                 None => Kind::Concepts(options.iter().map(|&concept| concept.to_owned()).collect()),
             },
         };
@@ -147,7 +158,9 @@ impl Parser<'_> {
         for piece in says.get_ref().split('{').skip(1) {
             let name = piece.split_once('}').map(|(name, _)| name);
             if !arguments.iter().any(|argument| Some(argument.name.as_str()) == name) {
-                return Err(self.mistake(says, &format!("`{{{}}}` is not an argument of the call", name.unwrap_or(piece))));
+                return Err(
+                    self.mistake(says, &format!("`{{{}}}` is not an argument of the call", name.unwrap_or(piece)))
+                );
             }
         }
         Ok(says.get_ref().clone())
@@ -155,14 +168,18 @@ impl Parser<'_> {
 
     fn attribute(&self, table: &AttributeTable, calls: &[Call]) -> Result<Attribute> {
         let call = calls.iter().find(|call| call.name == *table.call.get_ref());
-        let call = call.ok_or_else(|| self.mistake(&table.call, &format!("there is no call `{}`", table.call.get_ref())))?;
+        let call =
+            call.ok_or_else(|| self.mistake(&table.call, &format!("there is no call `{}`", table.call.get_ref())))?;
         Ok(Attribute {
             name: table.name.clone(),
             call: call.name.clone(),
             topics: table.topics.iter().chain([&table.name]).map(|topic| words::stems(topic)).collect(),
             changes: table.changes.unwrap_or(call.changes),
             causes: table.causes.iter().flat_map(|cause| words::stems(cause)).collect(),
-            says: table.says.as_ref().map_or_else(|| Ok(call.says.clone()), |says| self.wording(says, &call.arguments))?,
+            says: table
+                .says
+                .as_ref()
+                .map_or_else(|| Ok(call.says.clone()), |says| self.wording(says, &call.arguments))?,
         })
     }
 }

@@ -56,7 +56,11 @@ impl Grammar {
         for (_, other) in matches {
             forced = &forced[..forced.iter().zip(other).take_while(|(a, b)| a == b).count()];
         }
-        let part = if piece == 0 { usize::from(written.contains(&b'.')) + usize::from(forced.is_empty() && written.contains(&b'(')) } else { 2 + (piece - 1) / 2 };
+        let part = if piece == 0 {
+            usize::from(written.contains(&b'.')) + usize::from(forced.is_empty() && written.contains(&b'('))
+        } else {
+            2 + (piece - 1) / 2
+        };
         Some(Place { part, forced: forced.to_vec() })
     }
 }
@@ -73,7 +77,9 @@ fn follow<'a>(pieces: &'a [Piece], mut written: &[u8]) -> Option<(usize, &'a [u8
             Piece::OneOf(options) => {
                 let value = &written[..run(|byte| *byte != b'"')];
                 let is_open = value.len() == written.len();
-                options.iter().find(|option| option.as_bytes() == value || (is_open && option.as_bytes().starts_with(value)))?;
+                options
+                    .iter()
+                    .find(|option| option.as_bytes() == value || (is_open && option.as_bytes().starts_with(value)))?;
                 value.len()
             }
             Piece::Text => {
@@ -85,7 +91,8 @@ fn follow<'a>(pieces: &'a [Piece], mut written: &[u8]) -> Option<(usize, &'a [u8
                     _ => return None,
                 }
             }
-            Piece::Digits => Some(run(u8::is_ascii_digit)).filter(|&digits| digits <= MOST_DIGITS && (digits < 2 || written[0] != b'0'))?,
+            Piece::Digits => Some(run(u8::is_ascii_digit))
+                .filter(|&digits| digits <= MOST_DIGITS && (digits < 2 || written[0] != b'0'))?,
         };
         if length == written.len() && !matches!(piece, Piece::Exactly(_)) {
             return Some((index, &[]));
@@ -105,7 +112,8 @@ mod tests {
     #[test]
     fn every_beginning_of_a_good_line_is_accepted() {
         let grammar = Grammar::of(&fiction());
-        for line in ["said.look(\"Inês\", \"eyes\", \"grey\")\n", "past.age(\"Tom\", 42)\n", "world.scene(\"dream\")\n"] {
+        for line in ["said.look(\"Inês\", \"eyes\", \"grey\")\n", "past.age(\"Tom\", 42)\n", "world.scene(\"dream\")\n"]
+        {
             assert!((0..=line.len()).all(|end| grammar.place(&line.as_bytes()[..end]).is_some()), "{line}");
         }
     }
@@ -115,8 +123,17 @@ mod tests {
         let grammar = Grammar::of(&fiction());
         let endless = format!("world.dead(\"{}", "a".repeat(81));
         for line in [
-            "import", "world.fly", "said.here", "world.age(\"Tom\", \"", "world.age(\"Tom\", 07", "world.dead(\"\"",
-            "world.dead(\"a\\", "world.dead(\"a\",", "world.scene(\"dre\"", "world.dead(\"a\")\nw", &endless,
+            "import",
+            "world.fly",
+            "said.here",
+            "world.age(\"Tom\", \"",
+            "world.age(\"Tom\", 07",
+            "world.dead(\"\"",
+            "world.dead(\"a\\",
+            "world.dead(\"a\",",
+            "world.scene(\"dre\"",
+            "world.dead(\"a\")\nw",
+            &endless,
         ] {
             assert_eq!(grammar.place(line.as_bytes()), None, "{line}");
         }
@@ -125,7 +142,9 @@ mod tests {
     #[test]
     fn punctuation_is_forced_and_choices_are_not() {
         let grammar = Grammar::of(&fiction());
-        let place = |line: &str| grammar.place(line.as_bytes()).map(|place| (place.part, String::from_utf8(place.forced).unwrap())).unwrap();
+        let place = |line: &str| {
+            grammar.place(line.as_bytes()).map(|place| (place.part, String::from_utf8(place.forced).unwrap())).unwrap()
+        };
         assert_eq!(place("world"), (0, ".".into()));
         assert_eq!(place("world."), (1, "".into()));
         assert_eq!(place("world.look"), (1, "(\"".into()));

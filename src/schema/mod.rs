@@ -86,7 +86,8 @@ impl Schema {
 
     /// What an adapter must have been trained on: the standings, and each call's name and arity.
     pub fn calls_hash(&self) -> String {
-        let mut calls: Vec<String> = self.calls.iter().map(|call| format!("{}/{}", call.name, call.arguments.len())).collect();
+        let mut calls: Vec<String> =
+            self.calls.iter().map(|call| format!("{}/{}", call.name, call.arguments.len())).collect();
         calls.sort();
         hash::of_parts(self.standings.iter().chain(&calls))[..16].to_owned()
     }

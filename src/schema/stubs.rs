@@ -5,7 +5,9 @@ use super::{Kind, Schema};
 impl Schema {
     /// Python that defines one `World` for each standing. Every call is noted in `updates`.
     pub fn stubs(&self) -> String {
-        let mut python = String::from("updates = []\n\n\nclass World:\n    def __init__(self, standing):\n        self._standing = standing\n");
+        let mut python = String::from(
+            "updates = []\n\n\nclass World:\n    def __init__(self, standing):\n        self._standing = standing\n",
+        );
         for call in &self.calls {
             let typed = call.arguments.iter().map(|argument| {
                 format!("{}: {}", argument.name, if argument.kind == Kind::Integer { "int" } else { "str" })

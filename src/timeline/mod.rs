@@ -33,13 +33,20 @@ pub(crate) struct Timeline {
 impl Timeline {
     pub fn of(manuscript: &Manuscript, facts: &[Fact], premise: usize) -> Self {
         let sentences = &manuscript.sentences;
-        let mut timeline = Self { moments: vec![Moment::default(); sentences.len()], jumps: vec![None; sentences.len()] };
+        let mut timeline =
+            Self { moments: vec![Moment::default(); sentences.len()], jumps: vec![None; sentences.len()] };
         timeline.mark_asides(sentences, facts);
         let mut spans: Vec<Option<&Fact>> = vec![None; sentences.len()];
-        for fact in facts.iter().filter(|fact| fact.call == "later" && fact.standing == Standing::Narrated && fact.confidence >= 0.15) {
-            spans[fact.sentence] = spans[fact.sentence].filter(|other| other.confidence > fact.confidence).or(Some(fact));
+        for fact in facts
+            .iter()
+            .filter(|fact| fact.call == "later" && fact.standing == Standing::Narrated && fact.confidence >= 0.15)
+        {
+            spans[fact.sentence] =
+                spans[fact.sentence].filter(|other| other.confidence > fact.confidence).or(Some(fact));
         }
-        for (index, sentence) in sentences.iter().enumerate().filter(|(index, _)| timeline.moments[*index].aside.is_none()) {
+        for (index, sentence) in
+            sentences.iter().enumerate().filter(|(index, _)| timeline.moments[*index].aside.is_none())
+        {
             timeline.jumps[index] = stated_jump(sentence).or(spans[index].map(|fact| calendar::jump(&fact.value)));
         }
 
@@ -49,12 +56,16 @@ impl Timeline {
             let is_timed = timeline.jumps[index..].iter().take(3).any(Option::is_some);
             let jump = timeline.jumps[index].or((is_break && !is_timed).then_some(Jump::Unknown));
             match jump {
-                Some(Jump::Days(days, slack)) => (now.days, now.slack) = (now.days.saturating_add(days), now.slack.saturating_add(slack)),
+                Some(Jump::Days(days, slack)) => {
+                    (now.days, now.slack) = (now.days.saturating_add(days), now.slack.saturating_add(slack))
+                }
                 Some(Jump::Unknown) => now.gaps += 1,
                 _ => {}
             }
             let is_counted = matches!(jump, Some(Jump::Days(..)));
-            let years_pass = phrases!(r"years? (later|after|on|passed|went|had passed|rolled|slipped)|(after|over|through) (the |many |some )?years|gr[eo]wn? (up|old)|decades?");
+            let years_pass = phrases!(
+                r"years? (later|after|on|passed|went|had passed|rolled|slipped)|(after|over|through) (the |many |some )?years|gr[eo]wn? (up|old)|decades?"
+            );
             now.long_gaps += i32::from(!is_counted && years_pass.is_match(&sentence.text));
             now.jumps += i32::from(is_break || jump.is_some_and(|jump| jump != Jump::Minutes));
             timeline.moments[index] = Moment { aside: timeline.moments[index].aside, ..now };
@@ -71,8 +82,12 @@ impl Timeline {
         let mut scenes = facts.iter().filter(|fact| fact.call == "scene" && fact.confidence >= 0.3).peekable();
         let mut open: Option<(Standing, &Sentence)> = None;
         for (index, sentence) in sentences.iter().enumerate() {
-            open = open.filter(|(_, start)| start.section == sentence.section && sentence.paragraph < start.paragraph + LONGEST_ASIDE);
-            let narrates = |pattern: &regex::Regex| pattern.find_iter(&sentence.text).any(|found| !sentence.is_speech_at(found.start()));
+            open = open.filter(|(_, start)| {
+                start.section == sentence.section && sentence.paragraph < start.paragraph + LONGEST_ASIDE
+            });
+            let narrates = |pattern: &regex::Regex| {
+                pattern.find_iter(&sentence.text).any(|found| !sentence.is_speech_at(found.start()))
+            };
             if narrates(phrases!(r"dream(ed|t|s) (that|of|he|she|I|they)|in (his|her|my|the|a) dream")) {
                 open = Some((Standing::Unreal, sentence));
             }
@@ -86,7 +101,8 @@ impl Timeline {
             }
             // A dream is often known for one only on waking.
             if wakes && open.take().is_none() && narrates(phrases!("woke|wakes|awoke")) {
-                let dreamt = (0..index).rev().take_while(|&earlier| sentences[earlier].paragraph == sentence.paragraph).take(12);
+                let dreamt =
+                    (0..index).rev().take_while(|&earlier| sentences[earlier].paragraph == sentence.paragraph).take(12);
                 dreamt.for_each(|earlier| self.moments[earlier].aside = Some(Standing::Unreal));
             }
             self.moments[index].aside = open.map(|(standing, _)| standing);
@@ -102,5 +118,6 @@ fn stated_jump(sentence: &Sentence) -> Option<Jump> {
     );
     let found = set_phrases.find_iter(&sentence.text).find(|found| !sentence.is_speech_at(found.start()))?;
     let before = crate::english::words::clause_before(&sentence.text, found.start());
-    Some(calendar::jump(found.as_str())).filter(|_| !crate::english::words::is_supposed(before) && !phrases!("until|till|for|had").is_match(before))
+    Some(calendar::jump(found.as_str()))
+        .filter(|_| !crate::english::words::is_supposed(before) && !phrases!("until|till|for|had").is_match(before))
 }

@@ -96,7 +96,10 @@ pub(crate) fn at(story: &Story, end: usize) -> State<'_> {
         };
         // Of two readings of one sentence, the surer stands.
         let known = state.entry(subject).or_default();
-        if known.get(&attribute).is_none_or(|last| last.fact.sentence < fact.sentence || last.fact.confidence < fact.confidence) {
+        if known
+            .get(&attribute)
+            .is_none_or(|last| last.fact.sentence < fact.sentence || last.fact.confidence < fact.confidence)
+        {
             known.insert(attribute, Entry { value, fact });
         }
     }
@@ -119,14 +122,25 @@ impl World {
             let forms = || character.forms.iter().filter(|form| form.uses[0] < end);
             let known = state.get(&Subject::Character(who)).into_iter().flatten().map(|(_, entry)| entry.fact.sentence);
             if let Some(first) = forms().map(|form| form.uses[0]).chain(known).min() {
-                let aliases = forms().map(|form| form.written.clone()).filter(|written| *written != character.name).collect();
-                characters.push((first, Character { name: character.name.clone(), aliases, details: details(&Subject::Character(who)) }));
+                let aliases =
+                    forms().map(|form| form.written.clone()).filter(|written| *written != character.name).collect();
+                characters.push((
+                    first,
+                    Character { name: character.name.clone(), aliases, details: details(&Subject::Character(who)) },
+                ));
             }
         }
         characters.sort_by_key(|(first, _)| *first);
         let thing = |(subject, known): (&Subject, &BTreeMap<String, Entry>)| {
-            let last = known.values().map(|entry| entry.fact).max_by_key(|fact| fact.sentence).filter(|_| matches!(subject, Subject::Thing(_)))?;
-            Some(Thing { name: if last.subject == *subject { &last.name } else { &last.value }.clone(), details: details(subject) })
+            let last = known
+                .values()
+                .map(|entry| entry.fact)
+                .max_by_key(|fact| fact.sentence)
+                .filter(|_| matches!(subject, Subject::Thing(_)))?;
+            Some(Thing {
+                name: if last.subject == *subject { &last.name } else { &last.value }.clone(),
+                details: details(subject),
+            })
         };
         Self {
             version: 1,
