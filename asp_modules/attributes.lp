@@ -4,9 +4,9 @@
 % Reads    states(Value, T), changes(T)   the subject is one attribute of one character or thing
 % Derives  conflict(value_differs, Earlier, Later)
 
-initiates(has(V), T)  :- states(V, T).
-terminates(has(V), T) :- holds(has(V), _, T), changes(T).
+initiates(has, V, T) :- states(V, T).
+ends(has, T)         :- changes(T).
 
-conflict(value_differs, C, T) :- holds(has(V), C, T), states(W, T), V != W.
+conflict(value_differs, C, T) :- holds(has, V, C, T), states(W, T), V != W.
 
 #show conflict/3.

@@ -11,29 +11,28 @@
 % Derives  conflict(Rule, Earlier, Later)
 
 % Effects
-initiates(in(P), T)    :- at(P, T), not taken(T).
-initiates(away(P), T)  :- leaves(P, T).
+initiates(in, P, T)      :- at(P, T), not taken(T).
+initiates(staying, P, T) :- at(P, T), stays(T).
+initiates(away, P, T)    :- leaves(P, T).
 
-moves(T) :- leaves(_, T).
-moves(T) :- returns(T).
-moves(T) :- at(_, T).
+new_day(T) :- next(_, Before, T), day(D, Before), not day(D, T).
 
 % A stay that is said to last outlives a mention of somewhere else: that is the slip.
-terminates(in(P), T)   :- moves(T), holds(in(P), C, T), not stays(C).
-terminates(in(P), T)   :- holds(in(P), C, T), day(D, C), not day(D, T), not put(C).
-terminates(in(P), T)   :- holds(in(P), _, T), leaves(_, T).
-terminates(away(P), T) :- holds(away(P), _, T), returns(T).
-terminates(away(P), T) :- holds(away(P), _, T), at(P, T).
-terminates(away(P), T) :- holds(away(P), C, T), day(D, C), not day(D, T).
+ends(in, T)                  :- at(_, T).
+ends((in; staying; away), T) :- leaves(_, T).
+ends((in; staying; away), T) :- returns(T).
+ends((staying; away), T)     :- new_day(T).
+ends(staying, T)             :- at(_, T), stays(T).
+terminates(away, P, T)       :- at(P, T).
 
-same_day(C, T)  :- holds(_, C, T), day(D, C), day(D, T).
-same_hour(C, T) :- holds(_, C, T), hour(H, C), hour(H, T).
+same_day(C, T)  :- holds(_, _, C, T), day(D, C), day(D, T).
+same_hour(C, T) :- holds(_, _, C, T), hour(H, C), hour(H, T).
 
 % Conflicts
-conflict(at_the_same_time, C, T) :- holds(in(P), C, T), at(Q, T), P != Q, simultaneous(T), same_day(C, T).
-conflict(said_to_stay, C, T)     :- holds(in(P), C, T), at(Q, T), P != Q, stays(C), same_day(C, T).
-conflict(no_time_to_travel, C, T) :- holds(in(P), C, T), at(Q, T), P != Q, same_hour(C, T), far(P), far(Q).
-conflict(still_away, C, T)       :- holds(away(P), C, T), present(T), not at(P, T), not returns(T), same_day(C, T).
-conflict(not_where_left, C, T)   :- holds(in(P), C, T), put(C), at(Q, T), P != Q, taken(T).
+conflict(at_the_same_time, C, T)  :- holds(in, P, C, T), at(Q, T), P != Q, simultaneous(T), same_day(C, T).
+conflict(said_to_stay, C, T)      :- holds(staying, P, C, T), at(Q, T), P != Q, same_day(C, T).
+conflict(no_time_to_travel, C, T) :- holds(in, P, C, T), at(Q, T), P != Q, same_hour(C, T), far(P), far(Q).
+conflict(still_away, C, T)        :- holds(away, P, C, T), present(T), not at(P, T), not returns(T), same_day(C, T).
+conflict(not_where_left, C, T)    :- holds(in, P, C, T), put(C), at(Q, T), P != Q, taken(T).
 
 #show conflict/3.

@@ -5,19 +5,16 @@
 % Derives  conflict(uses_what_is_gone, Parting, Use)
 
 % Effects
-initiates(gone(P), T)   :- loses(P, T).
-initiates(gone(P), T)   :- gives(P, T).
-initiates(destroyed, T) :- destroyed(T).
+initiates(gone, P, T)      :- loses(P, T).
+initiates(gone, P, T)      :- gives(P, T).
+initiates(ruined, all, T)  :- destroyed(T).
 
-parted(P, S) :- initiates(gone(P), T), happens(S, _, T).
-
-terminates(gone(P), T)   :- gets(P, T).
-terminates(destroyed, T) :- gets(_, T).
-terminates(gone(P), T)   :- recovered(T), happens(S, _, T), parted(P, S).
-terminates(destroyed, T) :- recovered(T).
+terminates(gone, P, T) :- gets(P, T).
+ends(ruined, T)        :- gets(_, T).
+ends((gone; ruined), T) :- recovered(T).
 
 % Conflicts
-conflict(uses_what_is_gone, C, T) :- holds(gone(P), C, T), uses(P, T).
-conflict(uses_what_is_gone, C, T) :- holds(destroyed, C, T), uses(_, T).
+conflict(uses_what_is_gone, C, T) :- holds(gone, P, C, T), uses(P, T).
+conflict(uses_what_is_gone, C, T) :- holds(ruined, all, C, T), uses(_, T).
 
 #show conflict/3.

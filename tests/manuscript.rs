@@ -66,14 +66,32 @@ fn markup_is_not_prose_and_no_prose_is_taken_for_markup() {
 }
 
 #[test]
+fn lines_that_only_look_like_headings_or_markup_are_prose() {
+    for line in [
+        "Ann has blue eyes",
+        "Age: 34",
+        "TOM DIED LAST NIGHT",
+        "Part one: she had to steal the key.",
+        "[Tom]: Dead",
+        "She said <I am your sister> and left.",
+        "1984. That was the year.",
+    ] {
+        let text = format!("{line}\n\nIt rained.\n\n# Two\n\nIt stopped.").replace("TOM", "He read.\n\nTOM");
+        assert!(quotes("story.md", &text).join(" ").contains(line), "{line}");
+    }
+    let elided = Manuscript::from_text("story.txt", "He gave ’em the key. ‘Go,’ said Ann.").unwrap();
+    assert!(elided.to_string().contains("He gave 'em the key. \"Go,\" said Ann."));
+}
+
+#[test]
 fn chapters_in_a_folder_are_in_natural_order() {
     let folder = tempfile::tempdir().unwrap();
-    for name in ["10.txt", "2.md", "1.TXT", ".hidden.md", "cover.png"] {
+    for name in ["10.txt", "2.md", "1.TXT", "Three.md", "Prologue.md", ".hidden.md", "cover.png"] {
         std::fs::write(folder.path().join(name), "It rained.").unwrap();
     }
     let chapters: Vec<String> =
         Manuscript::open(&[folder.path()]).unwrap().passages().map(|passage| passage.chapter).collect();
-    assert_eq!(chapters, ["1", "2", "10"]);
+    assert_eq!(chapters, ["Prologue", "1", "2", "Three", "10"]);
     std::fs::write(folder.path().join("3.docx"), "PK").unwrap();
     assert!(Manuscript::open(&[folder.path()]).unwrap_err().to_string().contains("3.docx"));
 }

@@ -72,7 +72,9 @@ fn merge(cast: &mut Cast, from: Who, into: Who) {
         .map(|mention| &mut mention.who)
         .chain(&mut cast.speakers)
         .chain(&mut cast.hearers);
-    for who in optional.flatten().chain(cast.by_name.values_mut()).filter(|who| **who == from) {
+    for who in
+        optional.flatten().chain(cast.by_name.values_mut()).chain(&mut cast.narrators).filter(|who| **who == from)
+    {
         *who = into;
     }
 }

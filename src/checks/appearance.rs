@@ -1,6 +1,7 @@
 use super::{Candidate, Case, Check, attributes};
 use crate::Result;
 use crate::english::{colours, phrases};
+use crate::schema::Changes;
 use crate::world::Fact;
 
 pub(super) const CHECK: Check = Check {
@@ -39,7 +40,7 @@ fn weigh(earlier: &Fact, later: &Fact) -> f32 {
         {
             1.0
         }
-        "colour" | "material" | "height" => 0.95,
+        name if name == "colour" || (earlier.attribute.changes == Changes::Never && name != "eyes") => 0.95,
         "hair" | "beard" | "build" => 0.6,
         _ => 0.3,
     }

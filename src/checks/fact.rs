@@ -2,6 +2,7 @@ use super::things::{self, Article};
 use super::{Candidate, Case, Check, attributes, noticed};
 use crate::Result;
 use crate::english::{numbers, phrases, word_set, words};
+use crate::schema::Changes;
 use crate::story::Story;
 use crate::world::Fact;
 use std::collections::HashMap;
@@ -34,9 +35,9 @@ fn weigh(earlier: &Fact, later: &Fact) -> f32 {
     match earlier.attribute.name.as_str() {
         _ if words::is_negated(&earlier.value) != words::is_negated(&later.value) => 0.95,
         _ if both(&|value| !numbers::all(value).is_empty()) => 0.9,
-        "handedness" => 1.0,
         "origin" if both(&has_name) => 0.9,
         "home" if both(&has_name) => 0.7,
+        name if earlier.attribute.changes == Changes::Never && name != "origin" => 1.0,
         "marital state" | "diet" => 0.6,
         _ => 0.35,
     }

@@ -116,7 +116,8 @@ pub(crate) fn run(case: &Case) -> Result<Vec<Candidate>> {
     // One wrong sentence conflicts with every right one, and may trip two checks.
     let (mut pairs, mut cited, mut messages) = (HashSet::new(), HashSet::new(), HashSet::new());
     candidates.retain(|candidate| {
-        let keys = candidate.sentences.iter().map(|&sentence| (candidate.check, candidate.entity.clone(), sentence));
+        let in_story = candidate.sentences.iter().filter(|sentence| !in_premise(sentence));
+        let keys = in_story.map(|&sentence| (candidate.check, candidate.entity.clone(), sentence));
         let is_new = !keys.clone().any(|key| cited.contains(&key))
             && pairs.insert(candidate.sentences.clone())
             && messages.insert(candidate.message.clone());

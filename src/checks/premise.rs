@@ -63,6 +63,9 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
 fn relevance(story: &Story, who: Who, stated: &Fact, sentence: usize) -> Option<f32> {
     let recorded = || story.facts_of(sentence).iter().filter(|fact| fact.who() == Some(who) || fact.other == Some(who));
     let is_about = story.cast.mentions_of(who, sentence).next().is_some() || recorded().next().is_some();
+    if !is_about || story.timeline.standing(sentence).is_some() {
+        return None;
+    }
     let same_matter = recorded().any(|fact| {
         fact.call == stated.call && fact.attribute.name == stated.attribute.name && fact.standing != Standing::Unreal
     });
@@ -74,7 +77,7 @@ fn relevance(story: &Story, who: Who, stated: &Fact, sentence: usize) -> Option<
         (_, _, true) => 0.6,
         _ => 0.4,
     };
-    (is_about && story.timeline.standing(sentence).is_none()).then_some(relevance)
+    Some(relevance)
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! The speed of the embedded engine, measured as llama-bench measures llama.cpp's.
+//! The speed of the embedded engine, measured as `benches/native/speed.cpp` measures llama.cpp's.
 
 use crate::models::llama::{LanguageModel, Step};
 use crate::{Checker, Result};

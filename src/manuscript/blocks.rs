@@ -2,7 +2,7 @@
 
 use super::lines::Line;
 use super::prose::{self, Glyph};
-use crate::english::numbers;
+use crate::english::{numbers, phrases, words};
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -16,6 +16,8 @@ pub(super) fn of(mut lines: Vec<Line>) -> Vec<Block> {
     drop_gutenberg_wrapper(&mut lines);
     let texts: Vec<String> = lines.iter().map(|line| prose::text(&prose::tidy(line.glyphs.iter().copied()))).collect();
     let width = wrapping_width(&texts);
+    // Where chapters are marked in a surer way, a line in capitals is a sign or a telegram.
+    let has_chapters = lines.iter().zip(&texts).any(|(line, text)| line.is_heading || names_a_chapter(text));
     let mut blocks = Vec::new();
     let mut open: Vec<Glyph> = Vec::new();
     let mut previous: Option<usize> = None;
@@ -32,9 +34,15 @@ pub(super) fn of(mut lines: Vec<Line>) -> Vec<Block> {
         let alone = after_gap && texts.get(index + 1).is_none_or(String::is_empty);
         let mid_sentence = runs_on && previous.is_some_and(|last| !ends_sentence(&texts[last]));
         let mark = if !text.chars().any(char::is_alphanumeric) && !text.contains(['"', '\'']) {
-            (!mid_sentence).then_some(Block::Break)
+            Some(Block::Break)
         } else {
-            let is_heading = line.is_heading || (!mid_sentence && is_heading(text, alone));
+            let under_heading = open.is_empty() && matches!(blocks.last(), Some(Block::Heading(_)));
+            let is_heading = line.is_heading
+                || (names_a_chapter(text)
+                    && (!mid_sentence || (text.starts_with(char::is_uppercase) && !ends_sentence(text))))
+                || (alone
+                    && !mid_sentence
+                    && (is_numeral(text) || ((!has_chapters || under_heading) && is_in_capitals(text))));
             is_heading.then(|| Block::Heading(text.trim_matches(['#', ' ']).to_owned()))
         };
         if mark.is_some() || !runs_on {
@@ -100,30 +108,39 @@ fn runs_on(line: &str, next: &str, width: Option<usize>, after_gap: bool, indent
     }
 }
 
-fn is_heading(line: &str, alone: bool) -> bool {
+fn names_a_chapter(line: &str) -> bool {
     static NAMED: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?i)^(#{1,6} .*|(prologue|epilogue|interlude|preface|afterword)\.?([:—] ?.*)?)$").unwrap()
     });
     static NUMBERED: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"^(?i:chapter|part|book) [\w-]+(\.?$|[.:—] ?\S| \p{Lu}[^.]*$)").unwrap());
-    let is_numeral = || !line.contains(' ') && (!line.ends_with(['.', '?', '!']) || line == line.to_uppercase());
-    let in_capitals =
-        || line == line.to_uppercase() && line != line.to_lowercase() && !line.contains('"') && !ends_sentence(line);
+    // "Part one: she had to steal the key." is a sentence.
+    let is_sentence =
+        || line.ends_with('.') && words::split(line).iter().skip(2).filter(|word| !word.is_capitalised()).count() > 2;
     line.len() <= 120
-        && (NAMED.is_match(line)
-            || (NUMBERED.is_match(line) && chapter_number(line).is_some())
-            || (alone
-                && is_numeral()
-                && line.starts_with(char::is_alphanumeric)
-                && chapter_number(line).is_some_and(|number| number < 200))
-            || (alone && line.len() <= 60 && in_capitals()))
+        && (NAMED.is_match(line) || (NUMBERED.is_match(line) && chapter_number(line).is_some() && !is_sentence()))
+}
+
+fn is_numeral(line: &str) -> bool {
+    let is_bare = !line.contains(' ') && (!line.ends_with(['.', '?', '!']) || line == line.to_uppercase());
+    is_bare && chapter_number(line).is_some_and(|number| number < 200)
+}
+
+fn is_in_capitals(line: &str) -> bool {
+    line.split(' ').count() <= 6
+        && line == line.to_uppercase()
+        && line != line.to_lowercase()
+        && !line.contains('"')
+        && !ends_sentence(line)
 }
 
 /// The number in "Chapter 12", "CHAPTER XII: Home", "Twelve" or "12".
 pub(super) fn chapter_number(heading: &str) -> Option<usize> {
     let heading = heading.trim().to_lowercase();
     let rest = ["chapter", "part", "book"].iter().find_map(|word| heading.strip_prefix(word)).unwrap_or(&heading);
-    let word = rest.trim_start_matches([' ', '-', '_']).split([' ', '.', ':', '—']).next()?;
+    // "Two Brothers" is a title, and "Chapter Two Brothers" has a number.
+    let ends: &[char] = if rest.len() < heading.len() { &[' ', '.', ':', '—'] } else { &['.', ':', '—'] };
+    let word = rest.trim_start_matches([' ', '-', '_']).split(ends).next()?;
     numbers::roman(word).or_else(|| numbers::whole(word)).and_then(|number| usize::try_from(number).ok())
 }
 
@@ -141,22 +158,28 @@ fn drop_gutenberg_wrapper(lines: &mut Vec<Line>) {
     }
 }
 
-/// Short lines at the top that are not sentences: a title, a byline, an address, a word count.
+/// Lines above the first sentence that are a title, a byline or a word count. In doubt, a line is prose.
 fn drop_title_page(blocks: &mut Vec<Block>) {
-    let is_sentence = |glyphs: &[Glyph]| {
-        let text = prose::text(glyphs);
-        glyphs.len() > 70 || ends_sentence(&text) || text.contains(". ") || text.ends_with(',')
+    let is_title = |text: &str| {
+        words::split(text)
+            .iter()
+            .all(|word| !word.text.starts_with(char::is_lowercase) || words::is_function_word(&word.lower))
     };
-    let first = blocks.iter().position(|block| matches!(block, Block::Paragraph(glyphs) if is_sentence(glyphs)));
-    let top = &blocks[..first.unwrap_or(0)];
-    // Under the heading of a chapter, such a line is a dateline and part of the story.
-    let chapter =
-        top.iter().position(|block| matches!(block, Block::Heading(title) if chapter_number(title).is_some()));
-    let (end, mut index) = (chapter.unwrap_or(top.len()), 0);
-    if end <= 12 {
-        blocks.retain(|block| {
-            index += 1;
-            index > end || !matches!(block, Block::Paragraph(_))
-        });
+    let is_credit = phrases!(r"^(by|a novel|a (short )?story|copyright)|[0-9] words$|[\w.]+@[\w.]+$");
+    let belongs = |block: &Block| match block {
+        Block::Paragraph(glyphs) => {
+            let text = prose::text(glyphs);
+            glyphs.len() <= 70
+                && !ends_sentence(&text)
+                && !text.contains([':', '"'])
+                && (is_title(&text) || is_credit.is_match(&text))
+        }
+        // Under the heading of a chapter, such a line is a dateline and part of the story.
+        Block::Heading(title) => chapter_number(title).is_none(),
+        Block::Break => true,
+    };
+    if let Some(end) = blocks.iter().position(|block| !belongs(block)) {
+        let headings: Vec<Block> = blocks.drain(..end).filter(|block| matches!(block, Block::Heading(_))).collect();
+        blocks.splice(..0, headings);
     }
 }

@@ -1,5 +1,6 @@
 //! Which files make up a story, and their text.
 
+use crate::english::numbers;
 use crate::{Error, Result};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -40,7 +41,9 @@ fn gather(path: &Path, depth: usize, files: &mut Vec<PathBuf>) -> Result<()> {
         return refuse("is not plain text or Markdown; save it as .txt or .md".into());
     }
     if !path.is_dir() {
-        if depth == 0 || ends_in(path, MARKDOWN) || ends_in(path, PLAIN) {
+        // "4. The End" has no ending to go by.
+        let is_bare = path.extension().is_none_or(|ending| ending.to_string_lossy().contains(' '));
+        if depth == 0 || is_bare || ends_in(path, MARKDOWN) || ends_in(path, PLAIN) {
             files.push(path.to_owned());
         }
         return if files.len() > MOST_FILES {
@@ -57,9 +60,25 @@ fn gather(path: &Path, depth: usize, files: &mut Vec<PathBuf>) -> Result<()> {
         .map_err(|cause| Error::unreadable(path, &cause))?;
     // Hidden files, and the lock files of word processors.
     entries.retain(|entry| !entry.file_name().unwrap_or_default().to_string_lossy().starts_with(['.', '~']));
-    let name = |entry: &Path| entry.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-    entries.sort_by(|a, b| alphanumeric_sort::compare_str(name(a), name(b)).then_with(|| a.cmp(b)));
+    entries.sort_by(|a, b| alphanumeric_sort::compare_str(sort_name(a), sort_name(b)).then_with(|| a.cmp(b)));
     entries.iter().try_for_each(|entry| gather(entry, depth + 1, files))
+}
+
+/// "Chapter Two" sorts as "chapter 2", a prologue first and an epilogue last.
+fn sort_name(path: &Path) -> String {
+    let name = if path.is_dir() { path.file_name() } else { path.file_stem() };
+    let mut name = name.unwrap_or_default().to_string_lossy().to_lowercase().replace(['_', '-'], " ");
+    for number in numbers::all(&name).into_iter().rev() {
+        name.replace_range(number.range, &number.value.to_string());
+    }
+    let place = if name.starts_with("prologue") {
+        'a'
+    } else if name.starts_with("epilogue") {
+        'c'
+    } else {
+        'b'
+    };
+    format!("{place}{name}")
 }
 
 pub(super) fn check_size(name: &str, bytes: usize) -> Result<()> {

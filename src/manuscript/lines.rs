@@ -33,19 +33,24 @@ pub(super) fn of_markdown(text: &str) -> Vec<Line> {
         Regex::new(r"\A\x{feff}?(---[ \t]*[\r\n]+([\w-]+:.*[\r\n]+([ \t-].*[\r\n]+)*?)+(---|\.\.\.)[ \t]*[\r\n])?")
             .unwrap()
     });
-    static TAG: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?s)<!--.*?-->|</?[A-Za-z][^<>]*>").unwrap());
+    static CHAT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?mR)^(\[[^\]\n]+\]):( *[^\s/#]+ *)$").unwrap());
+    static TAG: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?s)<!--.*?-->|</?[A-Za-z][a-z0-9]*(\s+[\w-]+=("[^"]*"|[^\s<>]+))*\s*/?>"#).unwrap()
+    });
 
     // The parser's own metadata blocks would also swallow prose between two `---` scene breaks.
     let skipped = FRONT_MATTER.find(text).map_or(0, |found| found.end());
     let mut lines = Lines(vec![Line::default()]);
-    for (event, range) in Parser::new_ext(&text[skipped..], Options::empty()).into_offset_iter() {
+    // A line of chat, `[Tom]: Dead`, would vanish as a link's definition. Spans need the same length.
+    let parsed = CHAT.replace_all(&text[skipped..], "$1;$2");
+    for (event, range) in Parser::new_ext(&parsed, Options::empty()).into_offset_iter() {
         let range = range.start + skipped..range.end + skipped;
         let source = &text[range.clone()];
         match event {
             // Writers indent their paragraphs, so what Markdown calls code is prose too.
             Event::Code(_) => lines.push(glyphs(source, range.start).filter(|glyph| glyph.char != '`')),
-            Event::Text(words) => match source.find(&*words) {
-                Some(at) => lines.push(glyphs(&words, range.start + at)),
+            Event::Text(words) => match parsed[range.start - skipped..range.end - skipped].find(&*words) {
+                Some(at) => lines.push(glyphs(&source[at..at + words.len()], range.start + at)),
                 None => lines.push(words.chars().map(|char| Glyph {
                     char,
                     start: range.start as u32,
@@ -58,10 +63,22 @@ pub(super) fn of_markdown(text: &str) -> Vec<Line> {
                     TAG.find_iter(source).map(|tag| tag.range()).chain(std::iter::once(source.len()..source.len()))
                 {
                     lines.push(glyphs(&source[at..tag.start], range.start + at));
+                    if ["</p", "<br", "</div"].iter().any(|block| source[tag.clone()].starts_with(block)) {
+                        lines.end_block();
+                    }
                     at = tag.end;
                 }
             }
             Event::InlineHtml(tag) if tag.starts_with("<br") => lines.start(false),
+            // Angle brackets may hold thought or a message, and a list may start with a year.
+            Event::InlineHtml(_) if !TAG.is_match(source) => lines.push(glyphs(source, range.start)),
+            Event::Start(Tag::Item) => {
+                lines.end_block();
+                let marker = source.split_inclusive(' ').next().unwrap_or_default();
+                lines.push(
+                    glyphs(marker, range.start).filter(|_| marker.len() > 4 && marker.starts_with(char::is_numeric)),
+                );
+            }
             Event::SoftBreak | Event::HardBreak => lines.start(text[range.end..].starts_with([' ', '\t'])),
             Event::Rule => {
                 lines.push(glyphs("#", range.start));
@@ -69,8 +86,10 @@ pub(super) fn of_markdown(text: &str) -> Vec<Line> {
             }
             // `---` straight under a sentence is a scene break, though Markdown makes a heading of it.
             Event::End(TagEnd::Heading(_)) => {
-                let words = source.lines().rev().nth(1).unwrap_or_default().trim_end();
-                if words.ends_with(['.', '"', '”', '’', '?', '!']) || source.lines().count() > 2 {
+                let words = source.lines().rev().nth(1).unwrap_or_default().trim_end_matches([' ', '\t', '*', '_']);
+                if words.ends_with(['.', '"', '”', '’', '\'', '?', '!', '…', '—', '-', ',', ':'])
+                    || source.lines().count() > 2
+                {
                     lines.end_block();
                     lines.push(glyphs("#", range.start));
                 } else {

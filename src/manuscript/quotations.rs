@@ -33,6 +33,15 @@ fn opens(glyphs: &[Glyph], at: usize) -> bool {
     matches!(char_at(glyphs, at.wrapping_sub(1)), ' ' | '(' | '[' | '—' | ':') && char_at(glyphs, at + 1) != ' '
 }
 
+/// 'em, 'tis, the summer of '68.
+fn is_elision(glyphs: &[Glyph], at: usize) -> bool {
+    let word: String =
+        glyphs[at + 1..].iter().map(|glyph| glyph.char).take_while(|c| c.is_alphanumeric()).take(8).collect();
+    let is_year = word.len() <= 3 && word.starts_with(char::is_numeric) && at > 0;
+    glyphs[at].char == '\''
+        && (is_year || ["em", "tis", "twas", "til", "cause", "n", "im", "er", "bout"].contains(&word.as_str()))
+}
+
 /// Where the speech that opens at `from` ends. A single mark after a letter may be an apostrophe
 /// ("the boys' boat"), so one after punctuation is preferred.
 fn closing(glyphs: &[Glyph], from: usize, mark: char) -> Option<usize> {
@@ -57,12 +66,12 @@ pub(super) fn mark(glyphs: &mut [Glyph], Style(mark): Style) -> Vec<bool> {
     let mut at = 0;
     while at < glyphs.len() {
         let found = glyphs[at].char;
-        if !((found == mark || found == '"') && (opens(glyphs, at) || at == 0)) {
+        if !((found == mark || found == '"') && (opens(glyphs, at) || at == 0)) || is_elision(glyphs, at) {
             at += 1;
             continue;
         }
         let end = closing(glyphs, at, found);
-        // Speech that goes on in the next paragraph is left open; 'tis and 'em open nothing.
+        // Speech that goes on in the next paragraph is left open.
         if end.is_none() && found == '\'' && at > 0 && !char_at(glyphs, at + 1).is_uppercase() {
             break;
         }

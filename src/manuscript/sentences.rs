@@ -57,9 +57,11 @@ fn is_abbreviation(before: &str, after: &str) -> bool {
     let is_initial = word.chars().count() == 1 && word != "I" && word.starts_with(char::is_uppercase);
     let may_be =
         word.contains('.') || ["no", "etc", "vs", "viz", "jr", "sr", "esq"].contains(&word.to_lowercase().as_str());
-    is_initial
-        || names::is_abbreviated_title(&word.to_lowercase())
-        || (may_be && !after.starts_with(|c: char| c.is_uppercase() || c == '"'))
+    let starts_afresh = ["He ", "She ", "They ", "It ", "The ", "We ", "I "].iter().any(|word| after.starts_with(word));
+    !starts_afresh
+        && (is_initial
+            || names::is_abbreviated_title(&word.to_lowercase())
+            || (may_be && !after.starts_with(|c: char| c.is_uppercase() || c == '"')))
 }
 
 /// A name and then a verb of speaking, as in "Mrs Hale asked".

@@ -88,19 +88,22 @@ impl Timeline {
             let narrates = |pattern: &regex::Regex| {
                 pattern.find_iter(&sentence.text).any(|found| !sentence.is_speech_at(found.start()))
             };
-            if narrates(phrases!(r"dream(ed|t|s) (that|of|he|she|I|they)|in (his|her|my|the|a) dream")) {
+            if narrates(phrases!(r"dream(ed|t|s) (that|he|she|I|they)|in (his|her|my|the|a) dream")) {
                 open = Some((Standing::Unreal, sentence));
             }
             let mut wakes = narrates(phrases!(r"(he|she|I) (woke|wakes|awoke)"));
+            let mut is_marked = false;
             while let Some(scene) = scenes.next_if(|scene| scene.sentence == index) {
                 match scene.value.as_str() {
                     "dream" => open = Some((Standing::Unreal, sentence)),
                     "memory" => open = open.or(Some((Standing::Past, sentence))),
-                    _ => wakes = true,
+                    _ => (wakes, is_marked) = (true, true),
                 }
             }
             // A dream is often known for one only on waking.
-            if wakes && open.take().is_none() && narrates(phrases!("woke|wakes|awoke")) {
+            let was_dream =
+                || sentences[index..].iter().take(3).any(|near| phrases!("dream\\w*|nightmare").is_match(&near.text));
+            if wakes && open.take().is_none() && (is_marked || was_dream()) && narrates(phrases!("woke|wakes|awoke")) {
                 let dreamt =
                     (0..index).rev().take_while(|&earlier| sentences[earlier].paragraph == sentence.paragraph).take(12);
                 dreamt.for_each(|earlier| self.moments[earlier].aside = Some(Standing::Unreal));

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.14)
+project(native_speed CXX C)
+add_subdirectory(${LLAMA_SOURCE} llama)
+add_executable(native-speed speed.cpp)
+target_link_libraries(native-speed llama)
