@@ -155,7 +155,8 @@ impl<'a> Writer<'a> {
 
         let mut taken = Vec::new();
         for (token, chance) in ranked {
-            if !taken.is_empty() && !(may_fork && taken.len() == 1 && so_far * chance >= LEAST) {
+            let most = if may_fork && so_far * chance >= LEAST { 2 } else { 1 };
+            if taken.len() >= most {
                 break;
             }
             let written = [&branch.written[..], &self.pieces[token]].concat();
