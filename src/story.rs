@@ -1,7 +1,7 @@
 //! From a reader's replies to a story understood: its cast, its timeline and its facts.
 
 use crate::Result;
-use crate::cast::{Cast, Who};
+use crate::cast::{Cast, Mention, Who};
 use crate::english::kin::Relation;
 use crate::english::{names, phrases, words};
 use crate::manuscript::{Manuscript, Sentence};
@@ -52,6 +52,7 @@ impl Story {
             .iter()
             .filter_map(|call| fact(call, &manuscript.sentences[call.sentence], &mut cast, schema))
             .collect();
+        discount_rivals(&mut facts);
         let timeline = Timeline::of(&manuscript, &facts, premise);
         for fact in facts.iter_mut().filter(|fact| fact.is_present() && fact.call != "scene") {
             fact.standing = timeline.standing(fact.sentence).unwrap_or(fact.standing);
@@ -111,6 +112,14 @@ impl Story {
 
     pub fn text(&self, index: usize) -> &str {
         &self.sentence(index).text
+    }
+
+    /// The clause that a fact's value was copied from.
+    pub fn clause(&self, fact: &Fact) -> &str {
+        let (text, at) = (self.text(fact.sentence), spot(self.sentence(fact.sentence), &fact.value, false));
+        let end = text[at..].find([',', ';', ':', '—']).map_or(text.len(), |length| at + length);
+        let end = text[at..end].match_indices(' ').nth(4).map_or(end, |(length, _)| at + length);
+        &text[at - words::clause_before(text, at).len()..end]
     }
 
     pub fn calls<'a>(&'a self, names: &'a [&str]) -> impl Iterator<Item = &'a Fact> {
@@ -186,6 +195,9 @@ fn fact(call: &Call, sentence: &Sentence, cast: &mut Cast, schema: &Schema) -> O
     let at = spot(sentence, if value.is_empty() { &values[0] } else { &value }, call.update.standing == "said");
 
     let (mut subject, mut other, mut confidence) = (Subject::Story, None, call.confidence);
+    if declared.name == "kin" && Relation::named(&value).is_some() {
+        confidence *= settle_tie(&mut values, call.sentence, sentence, cast);
+    }
     for index in (0..values.len()).filter(|&index| is_person(index)) {
         if allows(&declared.arguments[index].kind, "thing") && !names_a_person(&values[index], cast) {
             subject = Subject::Thing(words::head(&values[index])?);
@@ -195,7 +207,19 @@ fn fact(call: &Call, sentence: &Sentence, cast: &mut Cast, schema: &Schema) -> O
         let near =
             if index == 0 && declared.name != "kin" { at } else { spot(sentence, "", sentence.is_speech_at(at)) };
         match cast.resolve(&values[index], call.sentence, sentence, near) {
-            Some((who, sureness)) => {
+            Some((who, mut sureness)) => {
+                // In "Dad's knife", Dad is not there, and need not have it.
+                let only_owns = |mention: &Mention| {
+                    mention.is_possessive
+                        && mention.kind == crate::cast::Kind::Name
+                        && !sentence.text[mention.end..].starts_with("'s got")
+                };
+                if ["has", "here", "at"].contains(&declared.name.as_str())
+                    && cast.mentions_of(who, call.sentence).next().is_some()
+                    && cast.mentions_of(who, call.sentence).all(only_owns)
+                {
+                    sureness *= 0.1;
+                }
                 values[index] = cast.name(who).to_owned();
                 if index == 0 {
                     subject = Subject::Character(who)
@@ -218,6 +242,9 @@ fn fact(call: &Call, sentence: &Sentence, cast: &mut Cast, schema: &Schema) -> O
         "said" => Standing::Said,
         _ => Standing::Narrated,
     };
+    if other.is_some_and(|other| subject == Subject::Character(other)) {
+        return None;
+    }
     let says = attribute.sentence(declared, &values);
     let confidence = confidence * call.standing.sqrt();
     Some(Fact {
@@ -232,6 +259,41 @@ fn fact(call: &Call, sentence: &Sentence, cast: &mut Cast, schema: &Schema) -> O
         says,
         confidence,
     })
+}
+
+/// Puts the people of `kin(who, relation, of)` right where the wording settles them, and says how far to trust the call.
+fn settle_tie(values: &mut [String], index: usize, sentence: &Sentence, cast: &Cast) -> f32 {
+    let Some(at) = words::head(&values[1]).and_then(|head| words::find(&sentence.text, &head)) else { return 1.0 };
+    let [relative, owner] = cast.tie(index, sentence, at);
+    let written = |mention: &Mention| sentence.text[mention.start..mention.end].to_owned();
+    if let Some(relative) = relative.filter(|_| owner.is_some()) {
+        if cast.named(&values[2]) == relative.who {
+            values.swap(0, 2);
+        }
+        values[0] = written(relative);
+    }
+    match owner {
+        // "Her husband's nephew"
+        Some(owner) if owner.kind == crate::cast::Kind::Noun => return 0.1,
+        Some(owner) if owner.kind != crate::cast::Kind::Pronoun => values[2] = written(owner),
+        _ => {}
+    }
+    1.0
+}
+
+/// Of two readings of one sentence that differ only in the person, at most one is right.
+fn discount_rivals(facts: &mut [Fact]) {
+    for sentence in facts.chunk_by_mut(|a, b| a.sentence == b.sentence) {
+        for at in 0..sentence.len() {
+            let fact = &sentence[at];
+            let is_rival =
+                |other: &&Fact| other.call == fact.call && other.value == fact.value && other.subject != fact.subject;
+            let best = sentence.iter().filter(is_rival).map(|other| other.confidence).fold(fact.confidence, f32::max);
+            if !["here", "at", "leave", "dead"].contains(&fact.call.as_str()) {
+                sentence[at].confidence *= (sentence[at].confidence / best).powi(2);
+            }
+        }
+    }
 }
 
 /// The byte of a sentence that a value was copied from, or else the start of its speech or narration.

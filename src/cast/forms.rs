@@ -41,6 +41,13 @@ impl Name {
         Some(name).filter(|name| name.titles.len() + name.parts.len() > 0)
     }
 
+    /// A full name needs no title.
+    pub(super) fn shortest(&self) -> String {
+        let first =
+            words::split(&self.written).into_iter().find(|word| self.parts.len() > 1 && word.lower == self.parts[0]);
+        self.written[first.map_or(0, |word| word.start)..].to_owned()
+    }
+
     pub(super) fn key(&self) -> String {
         [&self.titles[..], &self.parts[..]].concat().join(" ")
     }

@@ -45,7 +45,7 @@ pub(super) fn group(names: &[Name]) -> (Vec<Character>, HashMap<String, Who>) {
         let fullest = character.forms.iter().max_by_key(|form| {
             (form.parts.len().min(2), form.parts.len() > 1 && form.titles.is_empty(), form.uses.len())
         });
-        character.name = fullest.map(|form| form.written.clone()).unwrap_or_default();
+        character.name = fullest.map(Name::shortest).unwrap_or_default();
     }
     // A reader may write "Boateng" where the story has only "Sergeant Boateng".
     for (word, bearers) in by_word.into_iter().filter(|(word, _)| !names::is_title(word)) {

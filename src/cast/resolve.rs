@@ -57,7 +57,11 @@ impl Cast {
 
     /// The reader's commonest fault is the wrong name for a pronoun, so its choice is held against ours.
     fn confirm(&self, who: Who, spot: Spot) -> (Who, f32) {
-        let agrees = |mention: &Mention| names::may_agree(mention.sex, self.characters[who].sex);
+        // The one who tells the story is never "he" or "she" in it.
+        let agrees = |mention: &Mention| {
+            names::may_agree(mention.sex, self.characters[who].sex)
+                && (mention.in_speech || who != self.narrators[spot.index])
+        };
         let nearest = self.nearest(spot, |_| true);
         let owner = nearest.filter(|mention| {
             mention.kind == Kind::Pronoun && mention.is_possessive && (mention.end..mention.end + 16).contains(&spot.at)
@@ -69,8 +73,12 @@ impl Cast {
         let says_you = in_speech && phrases!("your?").is_match(&spot.sentence.text);
         let is_meant =
             self.mentions_of(who, spot.index).next().is_some() || (says_you && self.hearers[spot.index] == Some(who));
-        match (owner.filter(|owner| !agrees(owner)), nearest) {
-            (Some(owner), _) => owner.who.map_or((who, 0.1), |other| (other, 0.7)),
+        // Someone else stands before the words, and this person only after them.
+        let comes_after = self.mentions_of(who, spot.index).all(|mention| mention.start > spot.at + 40) && !says_you;
+        let leads = nearest.filter(|mention| comes_after && mention.start < spot.at && !mention.is_possessive);
+        match (owner.or(leads).filter(|mention| mention.kind == Kind::Pronoun && !agrees(mention)), nearest) {
+            (Some(pronoun), _) => pronoun.who.map_or((who, 0.1), |other| (other, 0.7)),
+            _ if leads.is_some_and(|mention| mention.kind == Kind::Name) => (who, 0.15),
             _ if is_named && says_you => (who, 0.9),
             (_, Some(Mention { kind: Kind::First, who: Some(other), .. }))
                 if !is_named && *other != who && !any_agrees && !says_you =>
@@ -139,6 +147,38 @@ impl Cast {
                 && !character.forms.is_empty()
                 && Relation::named(&character.name) == Some(relation)
         })
+    }
+
+    /// In "her brother Pip" or "Pip is my brother", who is the relative and whose, as far as the
+    /// words at `at` settle it. The reader often takes the wrong person here, or turns the tie round.
+    pub fn tie(&self, index: usize, sentence: &Sentence, at: usize) -> [Option<&Mention>; 2] {
+        let (text, mentions) = (&sentence.text, &self.mentions[index]);
+        let gap = |from: usize, to: usize| text.get(from..to).unwrap_or(";").trim_start_matches("'s").trim();
+        let is_adjectives = |gap: &str| {
+            gap.split(' ').count() <= 2
+                && gap.split(' ').all(|word| {
+                    word.chars().all(char::is_alphabetic)
+                        && (word == "only" || word == "own" || !words::is_function_word(word))
+                })
+        };
+        let owner = mentions
+            .iter()
+            .rfind(|mention| mention.end < at)
+            .filter(|mention| mention.is_possessive && is_adjectives(gap(mention.end, at)));
+        let end = text[at..].find(|c: char| !c.is_alphabetic()).map_or(text.len(), |length| at + length);
+        let after = mentions.iter().find(|mention| {
+            mention.kind == Kind::Name
+                && !mention.is_possessive
+                && ["", ","].contains(&gap(end, mention.start))
+                && mention.start > end
+                && !text[end..].starts_with('\'')
+        });
+        let is_linked = |mention: &&Mention| {
+            owner.is_some_and(|owner| {
+                mention.end < owner.start && ["is", "was", ","].contains(&gap(mention.end, owner.start))
+            })
+        };
+        [after.or_else(|| mentions.iter().find(|mention| mention.kind == Kind::Name && is_linked(mention))), owner]
     }
 
     /// From now on "the landlord", or "Ada's brother", is this person, unless the words are taken.

@@ -78,7 +78,7 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
             let is_not_now = phrases!(
                 r"when (he|she|I|you|\w+) (was|were)|since|until|by the time|look(ed|s)|seem(ed|s)|might|would|ago|at the age of"
             );
-            candidate.doubt(is_not_now.is_match(story.text(age.sentence)), 0.55);
+            candidate.doubt(is_not_now.is_match(story.clause(age)), 0.55);
         }
         // "At nine he took up the cello" places an event in a life, and moves the story there.
         let is_milestone = |fact: &Fact| {

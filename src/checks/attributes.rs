@@ -96,7 +96,7 @@ fn second_look(story: &Story, earlier: &Fact, later: &Fact) -> f32 {
         let (then, now) = (story.timeline.moments[earlier.sentence], story.timeline.moments[later.sentence]);
         let says_so =
             phrases!("now|no longer|any ?more|once|used to|formerly|turn(ed|ing)|gone|become|became|grown|newly")
-                .is_match(story.text(later.sentence));
+                .is_match(story.clause(later));
         for (applies, factor) in
             [(has_cause, 0.15), (now.days - then.days > 300 || now.long_gaps > then.long_gaps, 0.4), (says_so, 0.65)]
         {

@@ -62,7 +62,7 @@ pub(super) fn same(story: &Story, head: &str, earlier: (usize, &str), later: (us
     let article = |sentence: usize| introduced(story, head, sentence).map(|(article, _)| article);
     let by_article = match (article(earlier.0), article(later.0)) {
         (_, Some(Article::Indefinite)) => 0.15,
-        (Some(Article::Owned(Some(one))), Some(Article::Owned(Some(other)))) if one != other => 0.4,
+        (Some(Article::Owned(Some(one))), Some(Article::Owned(Some(other)))) if one != other => 0.75,
         (_, None) => 0.6,
         _ => 1.0,
     };

@@ -54,10 +54,15 @@ fn cites(planted: &Planted, candidate: &Candidate, quote: &str) -> bool {
 }
 
 /// A fact may be stated more than once, so beside the gold later passage another than the gold
-/// earlier one will do, if the check is of the error's kind.
+/// earlier one will do: if the check is of the error's kind, and that passage is no trap.
 fn finds(planted: &Planted, candidate: &Candidate, error: &Pair) -> bool {
+    let traps = planted.gold.traps.iter().flat_map(|trap| [&trap.earlier, &trap.later]);
+    let cites_trap = traps
+        .into_iter()
+        .any(|quote| cites(planted, candidate, quote) && planted.sentences(quote) != planted.sentences(&error.later));
     let is_its_kind = checks::ALL.iter().any(|check| check.name == candidate.check && check.kind == error.kind);
-    cites(planted, candidate, &error.later) && (cites(planted, candidate, &error.earlier) || is_its_kind)
+    cites(planted, candidate, &error.later)
+        && (cites(planted, candidate, &error.earlier) || (is_its_kind && !cites_trap))
 }
 
 fn described(story: &Story, candidate: &Candidate) -> Value {

@@ -10,7 +10,10 @@ pub(crate) fn support(update: &mut Update, sentence: &str) -> f32 {
     let stems = words::stems(sentence);
     let share = |value: &str| {
         let wanted = words::stems(value);
-        let found = wanted.iter().filter(|stem| stems.contains(stem)).count();
+        let found = wanted
+            .iter()
+            .filter(|stem| stems.iter().any(|whole| whole == *stem || (stem.len() >= 3 && whole.starts_with(*stem))))
+            .count();
         if wanted.is_empty() { 1.0 } else { found as f32 / wanted.len() as f32 }
     };
     let Some(last) = update.values.last() else { return 1.0 };
@@ -34,6 +37,12 @@ pub(crate) fn support(update: &mut Update, sentence: &str) -> f32 {
             let names_a_tie = words::split(sentence).iter().any(|word| Relation::named(&word.lower).is_some());
             let is_implied = names_a_tie || phrases!("marri\\w+|wed\\w*").is_match(sentence);
             share(relation).max(if is_implied { 0.4 } else { 0.0 })
+        }
+        // The reader repeats itself when it has begun a call and has no value for it.
+        ("look" | "fact", [who, topic, value])
+            if value == who || (value == topic && update.call == "look") || words::head(who) == words::head(value) =>
+        {
+            0.0
         }
         ("here", _) => share(last).ceil(),
         // A thing may be "it" here, and named in the sentence before.

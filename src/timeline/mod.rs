@@ -6,7 +6,7 @@ use crate::english::phrases;
 use crate::manuscript::{Manuscript, Sentence};
 use crate::world::{Fact, Standing};
 
-/// A dream or memory whose end goes unremarked is taken to end after this many paragraphs.
+/// A dream or memory whose end goes unremarked lasts this many paragraphs, or one if its start was in doubt.
 const LONGEST_ASIDE: usize = 3;
 
 /// Running totals from the start of the story, so that two moments are compared by subtraction.
@@ -79,24 +79,30 @@ impl Timeline {
     }
 
     fn mark_asides(&mut self, sentences: &[Sentence], facts: &[Fact]) {
-        let mut scenes = facts.iter().filter(|fact| fact.call == "scene" && fact.confidence >= 0.3).peekable();
-        let mut open: Option<(Standing, &Sentence)> = None;
+        let mut scenes = facts.iter().filter(|fact| fact.call == "scene" && fact.confidence >= 0.15).peekable();
+        // Its standing, its section, and the paragraph before which it ends.
+        let mut open: Option<(Standing, usize, usize)> = None;
         for (index, sentence) in sentences.iter().enumerate() {
-            open = open.filter(|(_, start)| {
-                start.section == sentence.section && sentence.paragraph < start.paragraph + LONGEST_ASIDE
-            });
+            open = open.filter(|(_, section, end)| *section == sentence.section && sentence.paragraph < *end);
+            let begins = |standing, is_sure: bool| {
+                Some((standing, sentence.section, sentence.paragraph + if is_sure { LONGEST_ASIDE } else { 1 }))
+            };
             let narrates = |pattern: &regex::Regex| {
                 pattern.find_iter(&sentence.text).any(|found| !sentence.is_speech_at(found.start()))
             };
             if narrates(phrases!(r"dream(ed|t|s) (that|he|she|I|they)|in (his|her|my|the|a) dream")) {
-                open = Some((Standing::Unreal, sentence));
+                open = begins(Standing::Unreal, false);
+            } else if narrates(phrases!(
+                r"(is|was|am) back in [0-9]{4}|it (is|was) [0-9]{4} again|(thought|thinks?|went|goes) back to (the|that|when)|remember(ed|s)? (how|when)"
+            )) {
+                open = begins(Standing::Past, false);
             }
             let mut wakes = narrates(phrases!(r"(he|she|I) (woke|wakes|awoke)"));
             let mut is_marked = false;
             while let Some(scene) = scenes.next_if(|scene| scene.sentence == index) {
                 match scene.value.as_str() {
-                    "dream" => open = Some((Standing::Unreal, sentence)),
-                    "memory" => open = open.or(Some((Standing::Past, sentence))),
+                    "dream" => open = begins(Standing::Unreal, scene.confidence >= 0.4),
+                    "memory" => open = open.or(begins(Standing::Past, scene.confidence >= 0.4)),
                     _ => (wakes, is_marked) = (true, true),
                 }
             }
@@ -108,7 +114,7 @@ impl Timeline {
                     (0..index).rev().take_while(|&earlier| sentences[earlier].paragraph == sentence.paragraph).take(12);
                 dreamt.for_each(|earlier| self.moments[earlier].aside = Some(Standing::Unreal));
             }
-            self.moments[index].aside = open.map(|(standing, _)| standing);
+            self.moments[index].aside = open.map(|(standing, ..)| standing);
         }
     }
 }
