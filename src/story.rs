@@ -1,7 +1,7 @@
 //! From a reader's replies to a story understood: its cast, its timeline and its facts.
 
 use crate::Result;
-use crate::cast::{Cast, Mention, Who};
+use crate::cast::{Cast, Kind as MentionKind, Mention, Who};
 use crate::english::kin::Relation;
 use crate::english::{names, phrases, words};
 use crate::manuscript::{Manuscript, Sentence};
@@ -208,15 +208,7 @@ fn fact(call: &Call, sentence: &Sentence, cast: &mut Cast, schema: &Schema) -> O
             if index == 0 && declared.name != "kin" { at } else { spot(sentence, "", sentence.is_speech_at(at)) };
         match cast.resolve(&values[index], call.sentence, sentence, near) {
             Some((who, mut sureness)) => {
-                // In "Dad's knife", Dad is not there, and need not have it.
-                let only_owns = |mention: &Mention| {
-                    mention.is_possessive
-                        && mention.kind == crate::cast::Kind::Name
-                        && !sentence.text[mention.end..].starts_with("'s got")
-                };
-                if ["has", "here", "at"].contains(&declared.name.as_str())
-                    && cast.mentions_of(who, call.sentence).next().is_some()
-                    && cast.mentions_of(who, call.sentence).all(only_owns)
+                if ["has", "here", "at"].contains(&declared.name.as_str()) && is_only_an_owner(cast, who, call.sentence)
                 {
                     sureness *= 0.1;
                 }
@@ -261,12 +253,18 @@ fn fact(call: &Call, sentence: &Sentence, cast: &mut Cast, schema: &Schema) -> O
     })
 }
 
+/// In "Dad's knife", Dad need not be there, nor have it.
+fn is_only_an_owner(cast: &Cast, who: Who, sentence: usize) -> bool {
+    cast.mentions_of(who, sentence).all(|mention| mention.is_possessive)
+        && cast.mentions_of(who, sentence).any(|mention| mention.kind == MentionKind::Name)
+}
+
 /// Puts the people of `kin(who, relation, of)` right where the wording settles them, and says how far to trust the call.
 fn settle_tie(values: &mut [String], index: usize, sentence: &Sentence, cast: &Cast) -> f32 {
     let Some(at) = words::head(&values[1]).and_then(|head| words::find(&sentence.text, &head)) else { return 1.0 };
     let [relative, owner] = cast.tie(index, sentence, at);
     let written = |mention: &Mention| sentence.text[mention.start..mention.end].to_owned();
-    if let Some(relative) = relative.filter(|_| owner.is_some()) {
+    if let Some(relative) = relative.filter(|relative| owner.is_some() && relative.kind == MentionKind::Name) {
         if cast.named(&values[2]) == relative.who {
             values.swap(0, 2);
         }
@@ -274,11 +272,12 @@ fn settle_tie(values: &mut [String], index: usize, sentence: &Sentence, cast: &C
     }
     match owner {
         // "Her husband's nephew"
-        Some(owner) if owner.kind == crate::cast::Kind::Noun => return 0.1,
-        Some(owner) if owner.kind != crate::cast::Kind::Pronoun => values[2] = written(owner),
+        Some(owner) if owner.kind == MentionKind::Noun => return 0.1,
+        Some(owner) if owner.kind != MentionKind::Pronoun => values[2] = written(owner),
         _ => {}
     }
-    1.0
+    // "Her husband" alone names no one, and the reader then guesses.
+    if owner.is_some() && relative.is_none() { 0.2 } else { 1.0 }
 }
 
 /// Of two readings of one sentence that differ only in the person, at most one is right.

@@ -155,6 +155,16 @@ pub(super) fn find(manuscript: &Manuscript, people: &[&str]) -> Found {
         .filter(|words| words.iter().all(|word| word.is_capitalised() || names::is_particle(&word.lower)));
     habits.suggested = suggested.flatten().map(|word| word.lower).collect();
 
+    // A heading that comes round again, and is a name in the prose, is that of a narrator.
+    let comes_again = manuscript
+        .chapters
+        .iter()
+        .enumerate()
+        .filter(|(at, title)| manuscript.chapters[at + 1..].iter().take(8).any(|later| later == *title));
+    let narrators: Vec<String> =
+        comes_again.map(|(_, title)| title.to_lowercase()).filter(|title| habits.capitalised.contains(title)).collect();
+    habits.suggested.extend(narrators);
+
     let (mut names, mut places): (Vec<Name>, Vec<Vec<_>>) = Default::default();
     let mut by_key: HashMap<String, usize> = HashMap::new();
     let mut speaks: HashSet<usize> = HashSet::new();

@@ -27,6 +27,7 @@ pub(super) fn group(names: &[Name]) -> (Vec<Character>, HashMap<String, Who>) {
         candidates.dedup();
         let who = best_fit(name, sex, &candidates, &characters)
             .or_else(|| shortened(name, &characters))
+            .or_else(|| same_parent(name, &characters))
             .unwrap_or_else(|| {
                 characters.push(Character { name: name.written.clone(), ..Character::default() });
                 characters.len() - 1
@@ -111,7 +112,14 @@ fn best_fit(name: &Name, sex: Option<Sex>, candidates: &[Who], characters: &[Cha
         .iter()
         .any(|&who| characters[who].forms.iter().any(|form| form.titles.iter().any(|title| title == "miss")));
     tied.retain(|_| !(is_married && has_daughters && best < 4));
-    Some(*tied.first()?).filter(|_| tied.len() == 1)
+    // A full name that is misspelt once must not make the given name nobody's.
+    let first_use = |who: &Who| characters[*who].forms[0].uses[0];
+    tied.sort_by_key(first_use);
+    let is_misspelling = |who: &Who| {
+        strsim::levenshtein(&characters[*who].name, &characters[tied[0]].name) <= 2
+            && characters[*who].forms[0].uses.len() == 1
+    };
+    Some(*tied.first()?).filter(|_| tied[1..].iter().all(is_misspelling))
 }
 
 /// 0 if the two are different people's.
@@ -135,7 +143,13 @@ fn closeness(name: &Name, fuller: &Name, sex: Option<Sex>) -> u8 {
     }
 }
 
-/// "Tesh" for Teshka, or "Quim" for Joaquim: the start or end of one given name, never used beside it.
+/// "Mum", "Mummy" and "Mother".
+fn same_parent(name: &Name, characters: &[Character]) -> Option<Who> {
+    let relation = Relation::named(&name.written).filter(|relation| relation.is_sole())?;
+    characters.iter().position(|character| Relation::named(&character.name) == Some(relation))
+}
+
+/// "Rosa" for Rosalind, or "Nando" for Fernando: the start or end of one given name, never used beside it.
 fn shortened(name: &Name, characters: &[Character]) -> Option<Who> {
     let ([short], []) = (&name.parts[..], &name.titles[..]) else { return None };
     let is_known = names::sex_of_given_name(short).is_some() || Relation::named(short).is_some();

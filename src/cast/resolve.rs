@@ -30,7 +30,9 @@ impl Cast {
                 Some((self.narrators[spot.index], 1.0))
             };
         }
-        if lower == "you" {
+        let is_addressed = spot.sentence.is_speech_at(spot.at)
+            && phrases!("your?").is_match(words::clause_before(&spot.sentence.text, spot.at));
+        if lower == "you" || (is_addressed && names::sex_of_pronoun(&lower).is_some()) {
             return Some((self.hearers[spot.index].unwrap_or(self.narrators[spot.index]), 0.6));
         }
         if let Some(sex) = names::sex_of_pronoun(&lower) {
@@ -75,7 +77,7 @@ impl Cast {
             self.mentions_of(who, spot.index).next().is_some() || (says_you && self.hearers[spot.index] == Some(who));
         // Someone else stands before the words, and this person only after them.
         let comes_after = self.mentions_of(who, spot.index).all(|mention| mention.start > spot.at + 40) && !says_you;
-        let leads = nearest.filter(|mention| comes_after && mention.start < spot.at && !mention.is_possessive);
+        let leads = nearest.filter(|mention| comes_after && mention.start <= spot.at && !mention.is_possessive);
         match (owner.or(leads).filter(|mention| mention.kind == Kind::Pronoun && !agrees(mention)), nearest) {
             (Some(pronoun), _) => pronoun.who.map_or((who, 0.1), |other| (other, 0.7)),
             _ if leads.is_some_and(|mention| mention.kind == Kind::Name) => (who, 0.15),
@@ -175,10 +177,10 @@ impl Cast {
         });
         let is_linked = |mention: &&Mention| {
             owner.is_some_and(|owner| {
-                mention.end < owner.start && ["is", "was", ","].contains(&gap(mention.end, owner.start))
+                mention.end < owner.start && ["is", "was", ",", "", "'m", "am"].contains(&gap(mention.end, owner.start))
             })
         };
-        [after.or_else(|| mentions.iter().find(|mention| mention.kind == Kind::Name && is_linked(mention))), owner]
+        [after.or_else(|| mentions.iter().find(|mention| mention.kind != Kind::Noun && is_linked(mention))), owner]
     }
 
     /// From now on "the landlord", or "Ada's brother", is this person, unless the words are taken.

@@ -116,7 +116,8 @@ fn counts(story: &Story) -> Vec<Candidate> {
                 let is_marked =
                     words::stems(&said).iter().filter(|stem| words::stems(&wording).contains(stem)).count() > 1;
                 let is_same_owner = owner(earlier).is_some() && owner(earlier) == owner(sentence);
-                let is_part = phrases!("other|remaining|left|more|first|last").is_match(text);
+                let is_part = phrases!("other|remaining|left|more|first|last").is_match(text)
+                    || phrases!("hear\\w*|rumou?r\\w*|report\\w*|thought|expect\\w*").is_match(story.text(earlier));
                 candidates.push(Candidate {
                     check: "",
                     entity: noun.text.to_owned(),

@@ -67,7 +67,7 @@ fn is_theirs(story: &Story, who: Who, sentence: usize, stem: &str) -> bool {
         return story.cast.speakers[sentence] == Some(who);
     }
     let thinks = phrases!(
-        "th(ought|inks?)|wonder\\w*|kn[eo]ws?|worr\\w+|fret\\w*|remember\\w*|told|tells|asked|plan\\w*|decid\\w+|suppos\\w+"
+        "th(ought|inks?)|wonder\\w*|kn[eo]ws?|worr\\w+|fret\\w*|remember\\w*|asked|plan\\w*|decid\\w+|suppos\\w+"
     );
     story.cast.subject(sentence).is_some_and(|subject| subject.who == Some(who))
         && thinks.is_match(story.text(sentence))

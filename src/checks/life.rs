@@ -59,12 +59,17 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
         let nearby = (act.sentence.saturating_sub(2).max(death.sentence + 1)..story.len().min(act.sentence + 2))
             .map(|sentence| story.text(sentence));
         let is_recalled = phrases!(
-            "remember\\w*|recall\\w*|memor(y|ies)|dream\\w*|ghost\\w*|spirit|imagin\\w+|photograph|recording|used to|years (ago|before|earlier)|alive"
+            "remember\\w*|recall\\w*|memor(y|ies)|dream\\w*|ghost\\w*|spirit|imagin\\w+|photograph|recording|recorded|tape|used to|years (ago|before|earlier)|alive"
         );
         candidate.doubt(nearby.into_iter().any(|text| is_recalled.is_match(text)), 0.35);
         // Someone who goes on acting was not dead, or the story has gone back.
         let acts = &acts_of[&death.who()];
         let afterwards = acts.len() - acts.partition_point(|&sentence| sentence <= death.sentence);
+        let is_denied = (death.sentence + 1..act.sentence).take(40).any(|sentence| {
+            phrases!("(not|n't|never) (really )?(dead|die)|being dead|still alive|survived|faked")
+                .is_match(story.text(sentence))
+        });
+        candidate.doubt(is_denied, 0.5);
         candidate.doubt(afterwards > 3, (3.0 / afterwards as f32).sqrt() * 0.7);
         candidate.doubt(death.standing == Standing::Said, 0.85);
         candidates.push(candidate);

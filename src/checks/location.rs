@@ -31,8 +31,12 @@ fn says_it_lasts(text: &str) -> bool {
 
 /// The reader guesses freely at places, even for people who are not in the sentence.
 fn counts(story: &Story, fact: &Fact) -> bool {
-    let is_mentioned = fact.who().is_none_or(|who| story.cast.mentions_of(who, fact.sentence).next().is_some());
-    fact.standing == Standing::Narrated && fact.confidence >= if is_mentioned { 0.1 } else { 0.4 }
+    let is_mentioned =
+        fact.who().is_none_or(|who| story.cast.mentions_of(who, fact.sentence).any(|mention| !mention.is_possessive));
+    let is_anothers = story.cast.subject(fact.sentence).is_some();
+    fact.standing == Standing::Narrated
+        && fact.confidence >= if is_mentioned { 0.1 } else { 0.4 }
+        && (is_mentioned || !is_anothers)
 }
 
 fn find(case: &Case) -> Result<Vec<Candidate>> {
@@ -123,7 +127,7 @@ fn second_look(case: &Case, rule: &str, earlier: &Fact, later: &Fact) -> Result<
                 .iter()
                 .fold(0.9 * same, |weight, (holds, factor)| if *holds { weight } else { weight * factor });
             (
-                format!("{} is left in one place ({from}) and fetched from another ({to}).", things::called(name)),
+                format!("Left in one place ({from}), fetched from another ({to}): {}.", things::called(name)),
                 "nothing between them moves it",
                 weight,
             )
@@ -141,7 +145,7 @@ fn second_look(case: &Case, rule: &str, earlier: &Fact, later: &Fact) -> Result<
         }
         ("said_to_stay", _) => {
             let is_after = between.clone().take(REACH * 3).any(|sentence| {
-                phrases!("then|after\\w*|later|at last|finally|dawn|daybreak|when|went|left|walked|came|drove")
+                phrases!("then|after|afterwards?|later|at last|finally|dawn|daybreak|when|went|left|walked|came|drove")
                     .is_match(story.text(sentence))
             });
             let is_whole = !phrases!("until|till|hours").is_match(first) || is_far(story, later);

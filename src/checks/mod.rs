@@ -50,6 +50,9 @@ pub(crate) const ALL: [&Check; 11] = [
     &premise::CHECK,
 ];
 
+/// A product of doubts understates how often a candidate is right. This power was chosen on the tuning stories.
+const CALIBRATION: f32 = 0.65;
+
 /// All that a check may consult.
 pub(crate) struct Case<'a> {
     pub story: &'a Story,
@@ -76,7 +79,8 @@ impl Candidate {
             sentences: facts.iter().map(|fact| fact.sentence).collect(),
             message: crate::english::words::capitalised(&message),
             proof: facts.iter().map(|fact| fact.says.clone()).chain([rule.to_owned()]).collect(),
-            confidence: facts.iter().map(|fact| belief(fact)).product(),
+            // Three facts that fit together into a conflict are no likelier to be chance than two.
+            confidence: facts.iter().map(|fact| belief(fact)).product::<f32>().powf(2.0 / facts.len().max(2) as f32),
         }
     }
 
@@ -102,6 +106,7 @@ pub(crate) fn run(case: &Case) -> Result<Vec<Candidate>> {
     }
     let in_premise = |sentence: &usize| *sentence < case.story.premise;
     for candidate in &mut candidates {
+        candidate.confidence = candidate.confidence.powf(CALIBRATION);
         candidate.sentences.sort_unstable();
         candidate.sentences.dedup();
         if candidate.sentences.iter().any(in_premise) {

@@ -69,8 +69,8 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
     for conflict in program.conflicts("possession", case.definitions)? {
         let ((head, parting), (_, used)) = (events[conflict.events[0]], events[conflict.events[1]]);
         let thing = things::called(&parting.value);
-        let how = if parting.call == "give" { "was given away" } else { "is gone" };
-        let message = format!("{} has {thing} after it {how}.", used.name);
+        let how = if parting.call == "give" { "given away" } else { "gone" };
+        let message = format!("{} has {thing}, by then {how}.", used.name);
         let mut candidate =
             Candidate::new(&used.name, &[parting, used], message, "nothing between them brings it back");
         candidate.confidence *=

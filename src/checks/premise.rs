@@ -74,8 +74,8 @@ fn relevance(story: &Story, who: Who, stated: &Fact, sentence: usize) -> Option<
     let relevance = match (same_matter, same_words, lasting) {
         (true, ..) => 0.9,
         (_, true, _) => 0.75,
-        (_, _, true) => 0.6,
-        _ => 0.4,
+        (_, _, true) => 0.36,
+        _ => 0.28,
     };
     Some(relevance)
 }

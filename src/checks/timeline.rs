@@ -21,7 +21,9 @@ const DATES: usize = 1;
 
 fn find(case: &Case) -> Result<Vec<Candidate>> {
     let story = case.story;
-    let events: Vec<&Fact> = story.calls(&["time"]).filter(|fact| is_today(story, fact)).collect();
+    let spoken = named_days(story);
+    let mut events: Vec<&Fact> = story.calls(&["time"]).filter(|fact| is_today(story, fact)).chain(&spoken).collect();
+    events.sort_by_key(|fact| fact.sentence);
     let mut program = Program::default();
     let mut last_sentence = [None; 2];
     for (index, fact) in events.iter().enumerate() {
@@ -53,7 +55,7 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
             1 => "one day later".into(),
             _ => format!("{days} days later"),
         };
-        let message = format!("It is {}, and {passed} it is {}.", earlier.value, later.value);
+        let message = format!("First \"{}\"; then, {passed}, \"{}\".", earlier.value, later.value);
         let mut candidate =
             Candidate::new("the calendar", &[earlier, later], message, "the calendar does not allow it");
         // Time slips by unremarked, so the count is sure only when the later date leans on it.
@@ -64,6 +66,16 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
         candidates.push(candidate);
     }
     Ok(candidates)
+}
+
+/// "Tomorrow is Friday", where the reader recorded only "tomorrow".
+fn named_days(story: &Story) -> Vec<Fact> {
+    let named = |fact: &Fact| {
+        let day =
+            phrases!("(to-?day|to-?morrow)( is| was|'s| will be) \\w+day").find(story.text(fact.sentence))?.as_str();
+        Some(Fact { value: day.to_owned(), ..super::noticed(fact, fact.sentence, "time", format!("{day}."), 0.6) })
+    };
+    story.calls(&["time"]).filter_map(named).collect()
 }
 
 /// "Since Saturday" and "by June" are not the scene's own date.

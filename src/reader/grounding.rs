@@ -7,6 +7,38 @@ use crate::sandbox::Update;
 /// How well `sentence` bears out the values of a call, from 0 to 1. A number that the model
 /// misread ("five-and-twenty" as 52) is put right.
 pub(crate) fn support(update: &mut Update, sentence: &str) -> f32 {
+    copied(update, sentence) * if is_denied(update, sentence) || is_misplaced(update, sentence) { 0.05 } else { 1.0 }
+}
+
+/// "I have never been treasurer" is no job, and "without a coat" no coat.
+fn is_denied(update: &Update, sentence: &str) -> bool {
+    let asserted = match (update.call.as_str(), &update.values[..]) {
+        ("job" | "has" | "get" | "at", [_, value]) | ("kin", [_, value, _]) | ("look", [_, _, value]) => value,
+        _ => return false,
+    };
+    let at = words::stems(asserted).first().and_then(|stem| words::find(sentence, stem));
+    let just_before = |at| words::clause_before(sentence, at).rsplit(' ').take(5).collect::<Vec<_>>().join(" ");
+    !words::is_negated(asserted) && at.is_some_and(|at| words::is_negated(&just_before(at)))
+}
+
+/// A colour or a material in the sentence may be something else's: a watch with a leather strap is not of leather.
+fn is_misplaced(update: &Update, sentence: &str) -> bool {
+    let ("look", [who, feature, value]) = (update.call.as_str(), &update.values[..]) else { return false };
+    match feature.as_str() {
+        "hair" => !phrases!(r"hair|\w+-(haired|headed)|bald\w*|blonde?|brunette|redhead|head|curls?|braids?|plaits?|locks|ponytail|mane|mop|bun").is_match(sentence),
+        "eyes" => !phrases!("eyes?|eyed|gaze|stare|iris\\w*").is_match(sentence),
+        "colour" | "material" => {
+            let find = |phrase: &str| words::find(sentence, &words::head(phrase)?);
+            let Some(at) = find(value) else { return false };
+            let is_before_it = find(who).is_some_and(|thing| thing >= at && sentence[at..thing].split(' ').count() <= 4);
+            let is_said_of_it = phrases!(r"(was|is|were|are|been|painted|made of)( an?)?( [\w-]+){0,2}$").is_match(sentence[..at].trim_end());
+            !is_before_it && !is_said_of_it
+        }
+        _ => false,
+    }
+}
+
+fn copied(update: &mut Update, sentence: &str) -> f32 {
     let stems = words::stems(sentence);
     let share = |value: &str| {
         let wanted = words::stems(value);
@@ -75,5 +107,9 @@ mod tests {
         assert_eq!(grounded("look", &["Ann", "eyes", "blue"], "Her green eyes narrowed.").0, 0.0);
         assert_eq!(grounded("age", &["Tom", "52"], "He was five-and-twenty.").1, "25");
         assert_eq!(grounded("age", &["Tom", "52"], "He was old.").0, 0.0);
+        assert!(
+            grounded("look", &["watch", "material", "leather"], "The watch hung from an old leather strap.").0 < 0.1
+        );
+        assert!(grounded("job", &["Tom", "sailor"], "He had never been a sailor.").0 < 0.1);
     }
 }

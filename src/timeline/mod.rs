@@ -47,7 +47,7 @@ impl Timeline {
         for (index, sentence) in
             sentences.iter().enumerate().filter(|(index, _)| timeline.moments[*index].aside.is_none())
         {
-            timeline.jumps[index] = stated_jump(sentence).or(spans[index].map(|fact| calendar::jump(&fact.value)));
+            timeline.jumps[index] = stated_jump(sentence).or(spans[index].and_then(jump_of));
         }
 
         let mut now = Moment::default();
@@ -93,7 +93,7 @@ impl Timeline {
             if narrates(phrases!(r"dream(ed|t|s) (that|he|she|I|they)|in (his|her|my|the|a) dream")) {
                 open = begins(Standing::Unreal, false);
             } else if narrates(phrases!(
-                r"(is|was|am) back in [0-9]{4}|it (is|was) [0-9]{4} again|(thought|thinks?|went|goes) back to (the|that|when)|remember(ed|s)? (how|when)"
+                r"(is|was|am) back in [0-9]{4}|it (is|was) [0-9]{4} again|(thought|thinks?|(mind|thoughts) \w+) back to|remember(ed|s)? (how|when)"
             )) {
                 open = begins(Standing::Past, false);
             }
@@ -117,6 +117,17 @@ impl Timeline {
             self.moments[index].aside = open.map(|(standing, ..)| standing);
         }
     }
+}
+
+/// The reader also writes `later` for a date, and for a stretch of time that is only talked of.
+fn jump_of(fact: &Fact) -> Option<Jump> {
+    let is_date = calendar::days_of_year(&fact.value).is_some() && fact.confidence < 0.4;
+    let jump = calendar::jump(&fact.value);
+    (!is_date).then_some(if matches!(jump, Jump::Days(2.., _)) && fact.confidence < 0.35 {
+        Jump::Unknown
+    } else {
+        jump
+    })
 }
 
 /// The few set phrases for a jump need no model.
