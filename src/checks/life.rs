@@ -1,7 +1,7 @@
 use super::{Candidate, Case, Check, noticed};
 use crate::Result;
 use crate::cast::{Kind, Who};
-use crate::english::{phrases, word_set, words};
+use crate::english::{names, phrases, word_set, words};
 use crate::logic::Program;
 use crate::story::Story;
 use crate::world::{Fact, Standing};
@@ -88,13 +88,29 @@ fn is_a_death(case: &Case, who: Who, death: &Fact) -> Result<f32> {
     Ok(if has_word { entailed.max(0.15) } else { entailed * entailed })
 }
 
-/// How surely the narration shows `who`, by name, doing something now.
+/// Whether a pronoun, on a later occasion, has no one else to mean.
+fn can_only_be(story: &Story, who: Who, sentence: usize) -> bool {
+    let sex = story
+        .cast
+        .subject(sentence)
+        .filter(|subject| subject.kind == Kind::Pronoun && subject.who == Some(who))
+        .and_then(|subject| subject.sex);
+    let mut lately = story.cast.mentions[sentence.saturating_sub(20)..=sentence].iter().flatten();
+    let is_later = story.timeline.jumps[sentence].is_some()
+        || phrases!("^(on|later|then|that|next|in the)").is_match(story.text(sentence));
+    sex.is_some()
+        && is_later
+        && lately.all(|other| other.who == Some(who) || other.kind == Kind::First || !names::may_agree(other.sex, sex))
+}
+
+/// How surely the narration shows `who` doing something now.
 fn acts(story: &Story, who: Who, sentence: usize) -> Option<f32> {
     let text = story.text(sentence);
-    let mention = story
-        .cast
-        .mentions_of(who, sentence)
-        .find(|mention| mention.kind == Kind::Name && !mention.in_speech && !mention.is_possessive)?;
+    let mention = story.cast.mentions_of(who, sentence).find(|mention| {
+        (mention.kind == Kind::Name || can_only_be(story, who, sentence))
+            && !mention.in_speech
+            && !mention.is_possessive
+    })?;
     let recorded = story.facts_of(sentence).iter().filter(|fact| fact.who() == Some(who));
     if recorded.clone().any(|fact| fact.call == "dead") {
         return None;
@@ -136,6 +152,7 @@ mod tests {
 
     #[test]
     fn the_dead_do_not_act() {
+        trips(&CHECK, "Tobias died in March. | world.dead('Tobias')\nThe next day he mended the gate.");
         trips(
             &CHECK,
             r#"Tobias died in March. | world.dead("Tobias")

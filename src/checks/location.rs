@@ -1,8 +1,8 @@
+use super::places::{clock, is_far, is_fetched, says_it_lasts, says_same_time, town, whereabouts};
 use super::{Candidate, Case, Check, things};
 use crate::Result;
-use crate::cast::{Kind, Who};
-use crate::english::calendar::{self, Jump};
-use crate::english::{phrases, word_set, words};
+use crate::english::calendar::Jump;
+use crate::english::{phrases, words};
 use crate::logic::Program;
 use crate::story::Story;
 use crate::world::{Fact, Standing, Subject};
@@ -20,14 +20,6 @@ pub(super) const CHECK: Check = Check {
 
 /// How far from a word of time a place is looked for, in sentences.
 const REACH: usize = 10;
-
-fn says_same_time(text: &str) -> bool {
-    phrases!("meanwhile|meantime|simultaneously|just then|(same|that very|that (exact|precise)) (moment|time|instant|hour|minute|stroke|second)|at that (moment|instant|hour)|all (the|that|this) (while|time)").is_match(text)
-}
-
-fn says_it_lasts(text: &str) -> bool {
-    phrases!("all (day|night|morning|afternoon|evening|week)|(whole|entire|rest of the) (day|night|morning|afternoon|evening|week)|until|till|stay(ed|s) behind|never (once )?(left|leaves)|hours").is_match(text)
-}
 
 /// The reader guesses freely at places, even for people who are not in the sentence.
 fn counts(story: &Story, fact: &Fact) -> bool {
@@ -61,7 +53,7 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
         let subject = program.id(&format!("{:?}", fact.subject));
         let place = program.id(&town(story, fact).or_else(|| words::head(&fact.value)).unwrap_or_default());
         program.event(subject, time, fact.confidence);
-        program.fact("day", &[moment.days + moment.gaps, time as i32]);
+        program.fact("day", &[moment.days + moment.gaps + moment.new_weekdays, time as i32]);
         program.fact("hour", &[moment.jumps, time as i32]);
         match fact.call.as_str() {
             "at" => program.fact("at", &[place, time]),
@@ -170,11 +162,13 @@ fn second_look(case: &Case, rule: &str, earlier: &Fact, later: &Fact) -> Result<
             let on_the_way =
                 between.clone().take(REACH * 4).any(|sentence| words::share_a_word(from, story.text(sentence)));
             let is_long = says_it_lasts(first) || (is_far(story, earlier) && in_minutes);
-            let weight = if is_long && (stays_behind || in_minutes) && !on_the_way && between.len() <= REACH * 4 {
-                0.8
-            } else {
-                0.2
-            };
+            let is_at_home = says_it_lasts(first) && phrases!("home|our").is_match(second);
+            let weight =
+                if is_long && (stays_behind || in_minutes || is_at_home) && !on_the_way && between.len() <= REACH * 4 {
+                    0.8
+                } else {
+                    0.2
+                };
             (format!("{name} has left ({from}), yet is in the scene."), "nothing between them brings them back", weight)
         }
     };
@@ -197,49 +191,6 @@ fn second_look(case: &Case, rule: &str, earlier: &Fact, later: &Fact) -> Result<
         }
     }
     Ok(Some(candidate).filter(|candidate| candidate.confidence > 0.1))
-}
-
-/// The words of a sentence's clock time, if it has one: `noon`, or `nine`.
-fn clock(story: &Story, sentence: usize) -> Vec<String> {
-    let times =
-        story.facts_of(sentence).iter().filter(|fact| fact.call == "time" && fact.standing == Standing::Narrated);
-    let stems: Vec<String> = times.flat_map(|fact| words::stems(&fact.value)).collect();
-    let is_hour = |stem: &String| {
-        ["noon", "midnight", "dawn"].contains(&stem.as_str())
-            || crate::english::numbers::whole(stem).is_some_and(|hour| hour <= 24)
-    };
-    let weekday = calendar::weekday(story.text(sentence)).filter(|_| stems.iter().any(is_hour));
-    stems
-        .into_iter()
-        .filter(is_hour)
-        .take(2)
-        .chain(weekday.map(|day| calendar::WEEKDAYS[day as usize].to_owned()))
-        .collect()
-}
-
-/// A town or a country: a name with no article, after "in", "to" or "for".
-fn town(story: &Story, fact: &Fact) -> Option<String> {
-    let text = story.text(fact.sentence);
-    // "The ward" is in a town if the sentence goes on "in Toronto".
-    let after = text.split_once(fact.value.as_str()).and_then(|(_, rest)| rest.strip_prefix(" in "));
-    let mut names =
-        words::split(&fact.value).into_iter().chain(words::split(after.unwrap_or_default()).into_iter().take(1));
-    let name = names.find(|word| {
-        word.is_capitalised() && ["in", "to", "for"].iter().any(|link| text.contains(&format!("{link} {}", word.text)))
-    })?;
-    Some(name.lower.clone()).filter(|_| {
-        !name.is_possessive && story.cast.named(name.text).is_none() && !calendar::is_calendar_word(&name.lower)
-    })
-}
-
-fn is_far(story: &Story, fact: &Fact) -> bool {
-    town(story, fact).is_some()
-}
-
-fn is_fetched(text: &str, place: &str) -> bool {
-    let at = words::stems(place).first().and_then(|stem| words::find(text, stem)).unwrap_or(0);
-    let before: String = text[..at].split(' ').rev().take(6).collect::<Vec<_>>().join(" ");
-    phrases!("from|out").is_match(&before) || phrases!("where (it|they) had|where (he|she|I) had").is_match(&text[at..])
 }
 
 /// Near a word that ties two times together, reads again for where people are.
@@ -268,38 +219,6 @@ fn look_again(story: &Story, events: &mut Vec<Fact>) {
             events.push(Fact { subject: Subject::Character(who), name, value: place, ..fact });
         }
     }
-}
-
-/// The subject of a sentence, and the first phrase of place in its narration.
-fn whereabouts(story: &Story, sentence: usize) -> Option<(Who, String)> {
-    let who = story.cast.subject(sentence).filter(|mention| mention.kind != Kind::Noun)?.who?;
-    let text = story.text(sentence);
-    let is_not_a_place = word_set!(
-        "moment time instant hour minute stroke second noon midnight night morning evening afternoon day dawn dusk once last first \
-         least fact silence voice hand hands arms eyes face way surprise hurry"
-    );
-    let place = phrases!(r"(in|at|aboard|inside|into) ((the|a|an|his|her|my|our|their) )?[\w'-]+( [\w'-]+)?")
-        .find_iter(text)
-        .find_map(|found| {
-            let words = words::split(found.as_str());
-            let is_bare = !words::is_function_word(&words[1].lower);
-            let noun: Vec<_> = words[if is_bare { 1 } else { 2 }..]
-                .iter()
-                .take_while(|word| !words::is_function_word(&word.lower) && !word.lower.ends_with("ing"))
-                .collect();
-            let is_time = |word: &&words::Word| {
-                is_not_a_place.contains(word.lower.as_str())
-                    || calendar::is_calendar_word(&word.lower)
-                    || crate::english::numbers::whole(&word.lower).is_some()
-            };
-            let place = noun.iter().map(|word| word.text).collect::<Vec<_>>().join(" ");
-            let fits = !noun.is_empty()
-                && !noun.iter().any(is_time)
-                && (!is_bare || noun[0].is_capitalised())
-                && story.cast.named(&place).is_none();
-            (fits && !story.sentence(sentence).is_speech_at(found.start())).then_some(place)
-        });
-    Some((who, place?))
 }
 
 #[cfg(test)]

@@ -12,6 +12,7 @@ pub(crate) mod kinship;
 mod knowledge;
 mod life;
 mod location;
+mod places;
 mod possession;
 mod premise;
 #[cfg(test)]

@@ -85,7 +85,8 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
         candidate.doubt(
             used.sentence == parting.sentence + 1
                 && story.sentence(used.sentence).paragraph == story.sentence(parting.sentence).paragraph
-                && story.timeline.jumps[used.sentence].is_none(),
+                && story.timeline.jumps[used.sentence].is_none()
+                && !phrases!("then|later|afterwards?|next").is_match(story.text(used.sentence)),
             0.7,
         );
         if candidate.confidence > 0.15 && parting.sentence != used.sentence {

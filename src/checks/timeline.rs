@@ -61,7 +61,13 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
         // Time slips by unremarked, so the count is sure only when the later date leans on it.
         let is_counted = (later.sentence.saturating_sub(12)..=later.sentence)
             .any(|sentence| matches!(story.timeline.jumps[sentence], Some(Jump::Days(..))));
-        candidate.doubt(!is_counted, 0.6);
+        let is_same_day =
+            phrases!("(that|same) (day|morning|afternoon|evening|night)").is_match(story.text(later.sentence));
+        candidate.doubt(!is_counted && !is_same_day, if days == 0 { 0.35 } else { 0.6 });
+        // "In August they moved" is itself a jump.
+        let is_own_jump = phrases!("(^|that was |and |then )(in|by|on)").is_match(story.text(later.sentence))
+            && story.timeline.jumps[later.sentence].is_none();
+        candidate.doubt(is_own_jump && !is_same_day, 0.4);
         candidate.doubt(later.sentence - earlier.sentence > 120, 0.55);
         candidates.push(candidate);
     }

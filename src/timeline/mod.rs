@@ -21,6 +21,8 @@ pub(crate) struct Moment {
     pub long_gaps: i32,
     /// Jumps of any kind longer than minutes.
     pub jumps: i32,
+    /// Times that the narration names another weekday than the last.
+    pub new_weekdays: i32,
     aside: Option<Standing>,
 }
 
@@ -50,7 +52,7 @@ impl Timeline {
             timeline.jumps[index] = stated_jump(sentence).or(spans[index].and_then(jump_of));
         }
 
-        let mut now = Moment::default();
+        let (mut now, mut weekday) = (Moment::default(), None);
         for (index, sentence) in sentences.iter().enumerate() {
             let is_break = index > 0 && index != premise && sentences[index - 1].section != sentence.section;
             let is_timed = timeline.jumps[index..].iter().take(3).any(Option::is_some);
@@ -67,7 +69,10 @@ impl Timeline {
                 r"years? (later|after|on|passed|went|had passed|rolled|slipped)|(after|over|through) (the |many |some )?years|gr[eo]wn? (up|old)|decades?"
             );
             now.long_gaps += i32::from(!is_counted && years_pass.is_match(&sentence.text));
-            now.jumps += i32::from(is_break || jump.is_some_and(|jump| jump != Jump::Minutes));
+            let named = calendar::weekday(&sentence.text).filter(|_| sentence.speech.is_empty());
+            let is_new_day = named.is_some() && std::mem::replace(&mut weekday, named) != named;
+            now.new_weekdays += i32::from(is_new_day);
+            now.jumps += i32::from(is_break || is_new_day || jump.is_some_and(|jump| jump != Jump::Minutes));
             timeline.moments[index] = Moment { aside: timeline.moments[index].aside, ..now };
         }
         timeline
@@ -79,7 +84,10 @@ impl Timeline {
     }
 
     fn mark_asides(&mut self, sentences: &[Sentence], facts: &[Fact]) {
-        let mut scenes = facts.iter().filter(|fact| fact.call == "scene" && fact.confidence >= 0.15).peekable();
+        // The reader suspects a dream wherever someone sleeps.
+        let counts =
+            |fact: &&Fact| fact.call == "scene" && fact.confidence >= if fact.value == "dream" { 0.3 } else { 0.15 };
+        let mut scenes = facts.iter().filter(counts).peekable();
         // Its standing, its section, and the paragraph before which it ends.
         let mut open: Option<(Standing, usize, usize)> = None;
         for (index, sentence) in sentences.iter().enumerate() {

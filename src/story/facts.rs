@@ -1,31 +1,14 @@
-//! From a reader's replies to a story understood: its cast, its timeline and its facts.
+//! A reader's calls to facts: each is run, held against its sentence, and given to the right people.
 
 use crate::Result;
 use crate::cast::{Cast, Kind as MentionKind, Mention, Who};
 use crate::english::kin::Relation;
-use crate::english::{names, phrases, words};
+use crate::english::{names, numbers, phrases, words};
 use crate::manuscript::{Manuscript, Sentence};
 use crate::reader::{Reply, grounding};
 use crate::sandbox::{self, Update};
 use crate::schema::{Kind, Schema};
-use crate::timeline::Timeline;
 use crate::world::{Fact, Standing, Subject};
-use std::collections::{HashMap, HashSet};
-use std::ops::Range;
-
-pub(crate) struct Story {
-    pub manuscript: Manuscript,
-    /// This many sentences at the start are the premise.
-    pub premise: usize,
-    pub cast: Cast,
-    pub timeline: Timeline,
-    /// In text order.
-    pub facts: Vec<Fact>,
-    /// Each sentence's code that ran, or why none did.
-    pub replies: Vec<Reply>,
-    /// The sentences that use each stem.
-    index: HashMap<String, Vec<usize>>,
-}
 
 /// A call that ran and that its sentence supports.
 struct Call {
@@ -36,100 +19,16 @@ struct Call {
     standing: f32,
 }
 
-impl Story {
-    pub fn understand(
-        manuscript: Manuscript,
-        premise: usize,
-        mut replies: Vec<Reply>,
-        schema: &Schema,
-    ) -> Result<Self> {
-        let calls = run(&manuscript, &mut replies, schema)?;
-        let people: Vec<&str> =
-            calls.iter().filter(|call| call.confidence >= 0.3).flat_map(|call| people(call, schema)).collect();
-        let mut cast = Cast::of(&manuscript, &people);
-        learn_descriptions(&calls, &mut cast);
-        let mut facts: Vec<Fact> = calls
-            .iter()
-            .filter_map(|call| fact(call, &manuscript.sentences[call.sentence], &mut cast, schema))
-            .collect();
-        discount_rivals(&mut facts);
-        let timeline = Timeline::of(&manuscript, &facts, premise);
-        for fact in facts.iter_mut().filter(|fact| fact.is_present() && fact.call != "scene") {
-            fact.standing = timeline.standing(fact.sentence).unwrap_or(fact.standing);
-        }
-        let mut index: HashMap<String, Vec<usize>> = HashMap::new();
-        for (number, sentence) in manuscript.sentences.iter().enumerate() {
-            for stem in words::stems(&sentence.text).into_iter().collect::<HashSet<_>>() {
-                index.entry(stem).or_default().push(number);
-            }
-        }
-        Ok(Self { manuscript, premise, cast, timeline, facts, replies, index })
-    }
-
-    /// The Python that ran for the first `end` sentences. A sentence is one line, so it stays a comment.
-    pub fn program(&self, schema: &Schema, end: usize) -> String {
-        let mut python = schema.stubs() + "\n";
-        for (index, reply) in self.replies[..end].iter().enumerate() {
-            python += &format!("## {}\n", self.text(index));
-            match reply {
-                Ok(lines) => {
-                    python.extend(lines.iter().map(|line| format!("{}  # {:.2}\n", line.code, line.probability())))
-                }
-                Err(reason) => python += &format!("# Not read: {}\n", reason.replace(char::is_control, " ")),
-            }
-        }
-        python
-    }
-
-    pub fn len(&self) -> usize {
-        self.manuscript.sentences.len()
-    }
-
-    /// The sentences of `range` that use a word with this stem.
-    pub fn uses(&self, stem: &str, range: Range<usize>) -> &[usize] {
-        let all = self.index.get(stem).map_or(&[][..], Vec::as_slice);
-        let bound = |end: usize| all.partition_point(|&sentence| sentence < end);
-        &all[bound(range.start)..bound(range.end.max(range.start))]
-    }
-
-    /// A sentence with its first pronoun for `who` replaced by the name, so that it stands alone.
-    pub fn naming(&self, who: Who, index: usize) -> String {
-        let mut text = self.text(index).to_owned();
-        if let Some(mention) = self.cast.mentions_of(who, index).next().filter(|mention| !mention.in_speech) {
-            let name = self.cast.name(who);
-            let has_ending = text[mention.end..].starts_with('\'');
-            text.replace_range(
-                mention.start..mention.end,
-                &if mention.is_possessive && !has_ending { format!("{name}'s") } else { name.to_owned() },
-            );
-        }
-        words::capitalised(&text)
-    }
-
-    pub fn sentence(&self, index: usize) -> &Sentence {
-        &self.manuscript.sentences[index]
-    }
-
-    pub fn text(&self, index: usize) -> &str {
-        &self.sentence(index).text
-    }
-
-    /// The clause that a fact's value was copied from.
-    pub fn clause(&self, fact: &Fact) -> &str {
-        let (text, at) = (self.text(fact.sentence), spot(self.sentence(fact.sentence), &fact.value, false));
-        let end = text[at..].find([',', ';', ':', '—']).map_or(text.len(), |length| at + length);
-        let end = text[at..end].match_indices(' ').nth(4).map_or(end, |(length, _)| at + length);
-        &text[at - words::clause_before(text, at).len()..end]
-    }
-
-    pub fn calls<'a>(&'a self, names: &'a [&str]) -> impl Iterator<Item = &'a Fact> {
-        self.facts.iter().filter(|fact| names.contains(&fact.call.as_str()))
-    }
-
-    pub fn facts_of(&self, sentence: usize) -> &[Fact] {
-        let bound = |end: usize| self.facts.partition_point(|fact| fact.sentence < end);
-        &self.facts[bound(sentence)..bound(sentence + 1)]
-    }
+pub(super) fn of(manuscript: &Manuscript, replies: &mut [Reply], schema: &Schema) -> Result<(Cast, Vec<Fact>)> {
+    let calls = run(manuscript, replies, schema)?;
+    let people: Vec<&str> =
+        calls.iter().filter(|call| call.confidence >= 0.3).flat_map(|call| people(call, schema)).collect();
+    let mut cast = Cast::of(manuscript, &people);
+    learn_descriptions(&calls, &mut cast);
+    let mut facts: Vec<Fact> =
+        calls.iter().filter_map(|call| fact(call, &manuscript.sentences[call.sentence], &mut cast, schema)).collect();
+    discount_rivals(&mut facts);
+    Ok((cast, facts))
 }
 
 /// Runs each reply in the sandbox. One that fails there becomes a failed reply.
@@ -296,10 +195,9 @@ fn discount_rivals(facts: &mut [Fact]) {
 }
 
 /// The byte of a sentence that a value was copied from, or else the start of its speech or narration.
-fn spot(sentence: &Sentence, value: &str, prefer_speech: bool) -> usize {
+pub(super) fn spot(sentence: &Sentence, value: &str, prefer_speech: bool) -> usize {
     let stems = words::stems(value);
-    let number =
-        crate::english::numbers::all(&sentence.text).into_iter().find(|number| number.value.to_string() == value);
+    let number = numbers::all(&sentence.text).into_iter().find(|number| number.value.to_string() == value);
     let by_stem = || stems.iter().find_map(|stem| words::find(&sentence.text, stem));
     let by_standing = || {
         words::split(&sentence.text)

@@ -1,0 +1,115 @@
+//! From a reader's replies to a story understood: its cast, its timeline and its facts.
+
+mod facts;
+
+use crate::Result;
+use crate::cast::{Cast, Who};
+use crate::english::words;
+use crate::manuscript::{Manuscript, Sentence};
+use crate::reader::Reply;
+use crate::schema::Schema;
+use crate::timeline::Timeline;
+use crate::world::Fact;
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+pub(crate) struct Story {
+    pub manuscript: Manuscript,
+    /// This many sentences at the start are the premise.
+    pub premise: usize,
+    pub cast: Cast,
+    pub timeline: Timeline,
+    /// In text order.
+    pub facts: Vec<Fact>,
+    /// Each sentence's code that ran, or why none did.
+    pub replies: Vec<Reply>,
+    /// The sentences that use each stem.
+    index: HashMap<String, Vec<usize>>,
+}
+
+impl Story {
+    pub fn understand(
+        manuscript: Manuscript,
+        premise: usize,
+        mut replies: Vec<Reply>,
+        schema: &Schema,
+    ) -> Result<Self> {
+        let (cast, mut facts) = facts::of(&manuscript, &mut replies, schema)?;
+        let timeline = Timeline::of(&manuscript, &facts, premise);
+        for fact in facts.iter_mut().filter(|fact| fact.is_present() && fact.call != "scene") {
+            fact.standing = timeline.standing(fact.sentence).unwrap_or(fact.standing);
+        }
+        let mut index: HashMap<String, Vec<usize>> = HashMap::new();
+        for (number, sentence) in manuscript.sentences.iter().enumerate() {
+            for stem in words::stems(&sentence.text).into_iter().collect::<HashSet<_>>() {
+                index.entry(stem).or_default().push(number);
+            }
+        }
+        Ok(Self { manuscript, premise, cast, timeline, facts, replies, index })
+    }
+
+    /// The Python that ran for the first `end` sentences. A sentence is one line, so it stays a comment.
+    pub fn program(&self, schema: &Schema, end: usize) -> String {
+        let mut python = schema.stubs() + "\n";
+        for (index, reply) in self.replies[..end].iter().enumerate() {
+            python += &format!("## {}\n", self.text(index));
+            match reply {
+                Ok(lines) => {
+                    python.extend(lines.iter().map(|line| format!("{}  # {:.2}\n", line.code, line.probability())))
+                }
+                Err(reason) => python += &format!("# Not read: {}\n", reason.replace(char::is_control, " ")),
+            }
+        }
+        python
+    }
+
+    pub fn len(&self) -> usize {
+        self.manuscript.sentences.len()
+    }
+
+    /// The sentences of `range` that use a word with this stem.
+    pub fn uses(&self, stem: &str, range: Range<usize>) -> &[usize] {
+        let all = self.index.get(stem).map_or(&[][..], Vec::as_slice);
+        let bound = |end: usize| all.partition_point(|&sentence| sentence < end);
+        &all[bound(range.start)..bound(range.end.max(range.start))]
+    }
+
+    /// A sentence with its first pronoun for `who` replaced by the name, so that it stands alone.
+    pub fn naming(&self, who: Who, index: usize) -> String {
+        let mut text = self.text(index).to_owned();
+        if let Some(mention) = self.cast.mentions_of(who, index).next().filter(|mention| !mention.in_speech) {
+            let name = self.cast.name(who);
+            let has_ending = text[mention.end..].starts_with('\'');
+            text.replace_range(
+                mention.start..mention.end,
+                &if mention.is_possessive && !has_ending { format!("{name}'s") } else { name.to_owned() },
+            );
+        }
+        words::capitalised(&text)
+    }
+
+    pub fn sentence(&self, index: usize) -> &Sentence {
+        &self.manuscript.sentences[index]
+    }
+
+    pub fn text(&self, index: usize) -> &str {
+        &self.sentence(index).text
+    }
+
+    /// The clause that a fact's value was copied from.
+    pub fn clause(&self, fact: &Fact) -> &str {
+        let (text, at) = (self.text(fact.sentence), facts::spot(self.sentence(fact.sentence), &fact.value, false));
+        let end = text[at..].find([',', ';', ':', '—']).map_or(text.len(), |length| at + length);
+        let end = text[at..end].match_indices(' ').nth(4).map_or(end, |(length, _)| at + length);
+        &text[at - words::clause_before(text, at).len()..end]
+    }
+
+    pub fn calls<'a>(&'a self, names: &'a [&str]) -> impl Iterator<Item = &'a Fact> {
+        self.facts.iter().filter(|fact| names.contains(&fact.call.as_str()))
+    }
+
+    pub fn facts_of(&self, sentence: usize) -> &[Fact] {
+        let bound = |end: usize| self.facts.partition_point(|fact| fact.sentence < end);
+        &self.facts[bound(sentence)..bound(sentence + 1)]
+    }
+}
