@@ -35,8 +35,8 @@ differ(R, S) :- inverse(R, _), inverse(S, _), R != S, (R, S) != (spouse, cousin)
 
 conflict(related_two_ways, T1, T2, T) :- related(R, A, B, T1, T2), stated(S, A, B, T), differ(R, S), A < B.
 conflict(has_none, C, T) :- no_sibling(A, C), stated(sibling, _, A, T).
-conflict(has_none, C, T) :- no_child(A, C), stated(child, _, A, T), T < C.
-conflict(has_none, C, T) :- no_spouse(A, C), stated(spouse, _, A, T), T < C.
+conflict(has_none, C, T) :- no_child(A, C), stated(child, _, A, T).
+conflict(has_none, C, T) :- no_spouse(A, C), stated(spouse, _, A, T).
 
 #show conflict/3.
 #show conflict/4.

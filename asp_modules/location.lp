@@ -32,6 +32,7 @@ same_hour(C, T) :- holds(_, _, C, T), hour(H, C), hour(H, T).
 conflict(at_the_same_time, C, T)  :- holds(in, P, C, T), at(Q, T), P != Q, simultaneous(T), same_day(C, T).
 conflict(said_to_stay, C, T)      :- holds(staying, P, C, T), at(Q, T), P != Q, same_day(C, T).
 conflict(no_time_to_travel, C, T) :- holds(in, P, C, T), at(Q, T), P != Q, same_hour(C, T), far(P), far(Q).
+conflict(arrives_too_soon, C, T)  :- holds(away, P, C, T), at(P, T), same_hour(C, T), far(P).
 conflict(still_away, C, T)        :- holds(away, P, C, T), present(T), not at(P, T), not returns(T), same_day(C, T).
 conflict(not_where_left, C, T)    :- holds(in, P, C, T), put(C), at(Q, T), P != Q, taken(T).
 

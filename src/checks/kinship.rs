@@ -74,6 +74,15 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
         // The reader's usual slip is to turn a tie round, which is no slip of the writer's.
         let is_turned = matches!(facts[..], [one, other] if one.who() == other.other && Relation::named(&one.value).map(|r| r.tie) == Relation::named(&other.value).map(|r| r.tie));
         candidate.doubt(is_turned, 0.3);
+        // Those who have no child or spouse may come to have one.
+        let [then, now] = [facts[0], last].map(|fact| story.timeline.moments[fact.sentence]);
+        let has_wed = ["wed", "marri", "birth", "babi", "adopt"]
+            .iter()
+            .any(|stem| !story.uses(stem, facts[0].sentence + 1..last.sentence + 1).is_empty());
+        candidate.doubt(
+            facts[0].call == "fact" && (has_wed || now.days - then.days > 200 || now.long_gaps > then.long_gaps),
+            0.2,
+        );
         candidate.doubt(facts.len() > 2, 0.8);
         candidate.doubt(last.sentence - facts[0].sentence > 300, 0.7);
         candidates.push(candidate);

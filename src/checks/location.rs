@@ -1,4 +1,4 @@
-use super::places::{clock, is_far, is_fetched, says_it_lasts, says_same_time, town, whereabouts};
+use super::places::{clock, is_far, is_fetched, is_within_hours, says_it_lasts, says_same_time, town, whereabouts};
 use super::{Candidate, Case, Check, things};
 use crate::Result;
 use crate::english::calendar::Jump;
@@ -141,7 +141,13 @@ fn second_look(case: &Case, rule: &str, earlier: &Fact, later: &Fact) -> Result<
                     .is_match(story.text(sentence))
             });
             let is_whole = !phrases!("until|till|hours").is_match(first) || is_far(story, later);
-            let weight = if between.len() <= REACH && is_whole && !is_after { 0.85 } else { 0.35 };
+            let weight = if between.len() <= REACH
+                && ((is_whole && !is_after) || is_within_hours(story, earlier.sentence, later.sentence))
+            {
+                0.85
+            } else {
+                0.35
+            };
             (
                 format!("{name} is said to stay in one place ({from}), yet is in another ({to})."),
                 "the stay is not over",
@@ -153,6 +159,14 @@ fn second_look(case: &Case, rule: &str, earlier: &Fact, later: &Fact) -> Result<
             "there is no time to travel",
             if in_minutes { 0.85 } else { 0.2 },
         ),
+        ("arrives_too_soon", _) => {
+            let is_a_journey = phrases!("train|ship|boat|flight|plane|sail\\w*|flew|voyage").is_match(first);
+            (
+                format!("{name} sets off for {from}, and is there within minutes."),
+                "there is no time to travel",
+                if in_minutes && is_a_journey { 0.7 } else { 0.0 },
+            )
+        }
         _ => {
             // If the story goes along with the traveller, of course they are in it.
             let stays_behind = between
@@ -163,18 +177,21 @@ fn second_look(case: &Case, rule: &str, earlier: &Fact, later: &Fact) -> Result<
                 between.clone().take(REACH * 4).any(|sentence| words::share_a_word(from, story.text(sentence)));
             let is_long = says_it_lasts(first) || (is_far(story, earlier) && in_minutes);
             let is_at_home = says_it_lasts(first) && phrases!("home|our").is_match(second);
-            let weight =
-                if is_long && (stays_behind || in_minutes || is_at_home) && !on_the_way && between.len() <= REACH * 4 {
-                    0.8
-                } else {
-                    0.2
-                };
+            let is_elsewhere = says_same_time(second) && is_far(story, earlier) && is_far(story, later);
+            let weight = if (is_elsewhere || (is_long && (stays_behind || in_minutes || is_at_home)))
+                && !on_the_way
+                && between.len() <= REACH * 4
+            {
+                0.8
+            } else {
+                0.2
+            };
             (format!("{name} has left ({from}), yet is in the scene."), "nothing between them brings them back", weight)
         }
     };
     let mut candidate = Candidate::new(name, &[earlier, later], message, reason);
     candidate.confidence *= weight;
-    if rule != "still_away" {
+    if !["still_away", "arrives_too_soon"].contains(&rule) {
         candidate.doubt(
             words::share_a_word(from, to) || words::head(from).is_some_and(|head| words::find(second, &head).is_some()),
             0.3,
@@ -195,6 +212,25 @@ fn second_look(case: &Case, rule: &str, earlier: &Fact, later: &Fact) -> Result<
 
 /// Near a word that ties two times together, reads again for where people are.
 fn look_again(story: &Story, events: &mut Vec<Fact>) {
+    // "Meanwhile, back at the camp, Ivo ..." puts what Ivo did just before somewhere else.
+    let elsewhere = |fact: &Fact| {
+        let (who, head, text) = (fact.who()?, words::head(&fact.value)?, story.text(fact.sentence));
+        let leads = fact.call == "at"
+            && says_same_time(text)
+            && words::find(text, &head)? < story.cast.mentions_of(who, fact.sentence).next()?.start;
+        let before = fact
+            .sentence
+            .checked_sub(1)
+            .filter(|&before| leads && story.cast.subject(before).is_some_and(|subject| subject.who == Some(who)))?;
+        let is_unplaced = words::find(story.text(before), &head).is_none()
+            && !story.facts_of(before).iter().any(|fact| fact.call == "at" && counts(story, fact));
+        is_unplaced.then(|| Fact {
+            value: "the scene".into(),
+            ..super::noticed(fact, before, "at", format!("{} is in the scene.", fact.name), 0.5)
+        })
+    };
+    events.extend(events.iter().filter_map(elsewhere).collect::<Vec<_>>());
+
     let mut near = BTreeSet::new();
     for sentence in 0..story.len() {
         let text = story.text(sentence);

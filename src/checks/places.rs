@@ -6,11 +6,11 @@ use crate::story::Story;
 use crate::world::{Fact, Standing};
 
 pub(super) fn says_same_time(text: &str) -> bool {
-    phrases!("meanwhile|meantime|simultaneously|just then|(same|that very|that (exact|precise)) (moment|time|instant|hour|minute|stroke|second)|at that (moment|instant|hour)|all (the|that|this) (while|time)").is_match(text)
+    phrases!("meanwhile|meantime|simultaneously|just then|(same|that very|that (exact|precise)) (moment|time|instant|hour|minute|stroke|second)|at that (moment|instant|hour)|all (the|that|this) (while|time)|while [^,]{0,30} still").is_match(text)
 }
 
 pub(super) fn says_it_lasts(text: &str) -> bool {
-    phrases!("(all|all of|all through the|whole|whole of|entire|rest of the|throughout the) (\\w*day|night|morning|afternoon|evening|week)|until|till|stay(ed|s) behind|never (once )?(left|leaves)|hours").is_match(text)
+    phrases!("(all|all of|all through the|whole|whole of|entire|rest of the|throughout the|throughout) ((\\w+ )?\\w*day|night|morning|afternoon|evening|week)|until|till|stay(ed|s) behind|never (once )?(left|leaves)|hours").is_match(text) && !phrases!("had (been|spent)").is_match(text)
 }
 
 /// The words of a sentence's clock time, if it has one: `noon`, or `nine`.
@@ -28,6 +28,17 @@ pub(super) fn clock(story: &Story, sentence: usize) -> Vec<String> {
         .take(2)
         .chain(weekday.map(|day| calendar::WEEKDAYS[day as usize].to_owned()))
         .collect()
+}
+
+/// "From two until four", and then "at three o'clock".
+pub(super) fn is_within_hours(story: &Story, stay: usize, sentence: usize) -> bool {
+    let hour = clock(story, sentence).first().and_then(|word| numbers::whole(word));
+    match (&numbers::all(story.text(stay))[..], hour) {
+        ([from, to, ..], Some(hour)) => {
+            (1..(to.value - from.value).rem_euclid(12)).contains(&(hour - from.value).rem_euclid(12))
+        }
+        _ => false,
+    }
 }
 
 /// A town or a country: a name with no article, after "in", "to" or "for".

@@ -35,6 +35,18 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
     let mut program = Program::default();
     let mut events: Vec<(&str, &Fact)> = Vec::new();
     for (head, facts) in &mut by_thing {
+        // Of a sentence's readings, one that brings the thing to its loser must be the surer to count.
+        let partings: Vec<Fact> = facts.iter().filter(|fact| fact.call == "lose").cloned().collect();
+        let undoes = |fact: &Fact, loss: &Fact| {
+            fact.sentence == loss.sentence
+                && fact.confidence < loss.confidence
+                && (fact.call == "get" || fact.other == loss.who())
+        };
+        facts.retain(|fact| !partings.iter().any(|loss| loss.who().is_some() && undoes(fact, loss)));
+        facts.retain(|fact| {
+            fact.call != "lose"
+                || !phrases!("(sent|brought|gave|got|handed) (it|them) back").is_match(story.text(fact.sentence))
+        });
         look_again(story, head, facts);
         facts.sort_by_key(|fact| fact.sentence);
         let thing = program.id(head);
@@ -43,7 +55,7 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
             events.push((head, fact));
             program.event(thing, time, fact.confidence);
             let is_destroyed =
-                phrases!("burn\\w*|smash\\w*|shatter\\w*|tore|torn|ashes|sank|sink\\w*|melt\\w*|destroy\\w*|pieces")
+                phrases!("burn\\w*|flames|crush\\w*|wreck\\w*|snapped|smash\\w*|shatter\\w*|tore|torn|ashes|sank|sink\\w*|melt\\w*|destroy\\w*|pieces")
                     .is_match(story.text(fact.sentence));
             match (fact.call.as_str(), fact.who()) {
                 ("back", _) => program.fact("recovered", &[time]),
@@ -116,7 +128,7 @@ fn look_again(story: &Story, head: &str, facts: &mut Vec<Fact>) {
     let mentions = story.uses(head, parting.sentence + 1..story.len()).iter().take(MOST_MENTIONS);
     let returns = phrases!(
         "(got|get|gets|bought|buys|brought|brings|gave|gives|given|handed|hands|took|takes|won|wins|passed|pushed|slid|sent|put|had|has) [^,.]{0,30}back|",
-        "found|finds|recover\\w*|return(ed|s)|redeem\\w*|retriev\\w*|fish(ed|es)|mend\\w*|repair\\w*|replac\\w*|reforg\\w*|pick(ed|s) (it |them )?up|turned up|bought|borrow\\w*"
+        "found|finds|recover\\w*|return(ed|s)|redeem\\w*|retriev\\w*|fish(ed|es)|mend\\w*|repair\\w*|replac\\w*|reforg\\w*|pick(ed|s) ((it|them) up|up the)|turned up|bought|borrow\\w*"
     );
     for mention in mentions.copied().chain([parting.sentence]) {
         // "It" may mean the thing for a few sentences.

@@ -31,7 +31,7 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
         .iter()
         .take_while(|fact| fact.sentence < story.premise)
         .filter(is_lasting)
-        .filter(|fact| fact.confidence >= 0.2)
+        .filter(|fact| fact.confidence >= 0.1)
     {
         let Some(who) = stated.who() else { continue };
         let mut related: Vec<(f32, usize)> = (story.premise..story.len())
@@ -70,11 +70,13 @@ fn relevance(story: &Story, who: Who, stated: &Fact, sentence: usize) -> Option<
         fact.call == stated.call && fact.attribute.name == stated.attribute.name && fact.standing != Standing::Unreal
     });
     let same_words = words::share_a_word(&format!("{} {}", stated.attribute.name, stated.value), story.text(sentence));
-    let lasting = recorded().any(|fact| ["look", "job", "kin", "fact", "age"].contains(&fact.call.as_str()));
+    let lasting = recorded().any(|fact| {
+        ["look", "job", "kin", "fact", "age", "dead"].contains(&fact.call.as_str()) && fact.confidence >= 0.2
+    });
     let relevance = match (same_matter, same_words, lasting) {
         (true, ..) => 0.9,
         (_, true, _) => 0.75,
-        (_, _, true) => 0.36,
+        (_, _, true) => 0.48,
         _ => 0.28,
     };
     Some(relevance)

@@ -75,11 +75,11 @@ pub(crate) fn jump(span: &str) -> Jump {
     if phrases!("(next|following) (morning|day|afternoon|evening|night)|in the morning|by morning|morning after|day after|morrow|tomorrow").is_match(span) {
         return Jump::Days(1, 0);
     }
+    if phrases!("minutes?|moments?|seconds?|(quarter of an|half an) hour").is_match(span) {
+        return Jump::Minutes;
+    }
     if phrases!("(that|same|this) (morning|afternoon|evening|night|day)|hours?").is_match(span) {
         return Jump::Hours;
-    }
-    if phrases!("minutes?|moments?|seconds?").is_match(span) {
-        return Jump::Minutes;
     }
     for word in words::split(span) {
         if let Some((unit, days, slack)) =

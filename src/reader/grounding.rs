@@ -1,13 +1,48 @@
 //! A call counts only as far as its own sentence supports it.
 
 use crate::english::kin::Relation;
-use crate::english::{numbers, phrases, words};
+use crate::english::{calendar, numbers, phrases, words};
 use crate::sandbox::Update;
 
 /// How well `sentence` bears out the values of a call, from 0 to 1. A number that the model
 /// misread ("five-and-twenty" as 52) is put right.
 pub(crate) fn support(update: &mut Update, sentence: &str) -> f32 {
+    mend_birthplace(update, sentence);
     copied(update, sentence) * if is_denied(update, sentence) || is_misplaced(update, sentence) { 0.05 } else { 1.0 }
+}
+
+/// The reader files a birthplace under `born`, `home` or `origin` as it pleases.
+fn mend_birthplace(update: &mut Update, sentence: &str) {
+    let is_filed_elsewhere = update.call == "born"
+        || (update.call == "fact" && update.values[1] == "home" && !phrases!("liv(ed?|es|ing)").is_match(sentence));
+    let place = update.values[update.values.len() - 1].clone();
+    let is_a_place = place.starts_with(char::is_uppercase)
+        && numbers::all(&place).is_empty()
+        && calendar::days_of_year(&place).is_none();
+    if is_filed_elsewhere && is_a_place && phrases!("born").is_match(sentence) {
+        update.call = "fact".into();
+        update.values.splice(1.., ["origin".into(), place]);
+    }
+}
+
+/// The reader misspells rare names. One that is not in the prose it saw becomes the nearest that is.
+pub(crate) fn mend_name(written: &mut String, seen: &[&str]) {
+    if written.contains(' ')
+        || !written.starts_with(char::is_uppercase)
+        || written.len() < 3
+        || seen.iter().any(|text| text.contains(written.as_str()))
+    {
+        return;
+    }
+    let names = seen
+        .iter()
+        .flat_map(|text| words::split(text))
+        .filter(|word| word.is_capitalised() && !words::is_function_word(&word.lower));
+    let nearest =
+        names.map(|word| (strsim::jaro_winkler(written, word.text), word.text)).max_by(|a, b| a.0.total_cmp(&b.0));
+    if let Some((_, name)) = nearest.filter(|(likeness, _)| *likeness >= 0.8) {
+        *written = name.to_owned();
+    }
 }
 
 /// "I have never been treasurer" is no job, and "without a coat" no coat.

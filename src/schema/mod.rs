@@ -96,7 +96,12 @@ impl Schema {
     /// call, so that `change(who, "hair colour", ..)` meets `look(who, "hair", ..)`.
     pub fn attribute(&self, call: &Call, topic: &str) -> Attribute {
         let stems = words::stems(topic);
-        let listed = self.attributes.iter().find(|attribute| attribute.topics.contains(&stems));
+        let by_stems = |stems: &[String]| {
+            self.attributes.iter().find(|attribute| attribute.topics.iter().any(|topic| topic == stems))
+        };
+        // "Scar on his leg" is about a scar.
+        let listed =
+            by_stems(&stems).or_else(|| by_stems(stems.get(..1)?).filter(|attribute| attribute.call == call.name));
         let name = listed.map_or_else(|| topic.to_lowercase(), |attribute| attribute.name.clone());
         listed.filter(|attribute| attribute.call == call.name).cloned().unwrap_or_else(|| Attribute {
             name,
