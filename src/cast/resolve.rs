@@ -30,6 +30,10 @@ impl Cast {
                 Some((self.narrators[spot.index], 1.0))
             };
         }
+        // A premise may speak of the narrator, and a story be told to "you".
+        if lower.ends_with("narrator") || (lower == "you" && spot.sentence.speech.is_empty()) {
+            return Some((self.narrators[spot.index], 1.0));
+        }
         let is_addressed = spot.sentence.is_speech_at(spot.at)
             && phrases!("your?").is_match(words::clause_before(&spot.sentence.text, spot.at));
         if lower == "you" || (is_addressed && names::sex_of_pronoun(&lower).is_some()) {

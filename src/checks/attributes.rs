@@ -21,10 +21,12 @@ pub(super) fn conflicts(case: &Case, facts: &[&Fact], weigh: impl Fn(&Fact, &Fac
     };
     // The reader often hedges between a look and a change of it.
     let is_hedge = |change: &Fact| {
-        let is_surer = |fact: &Fact| {
-            fact.call != "change" && fact.attribute.name == change.attribute.name && fact.confidence > change.confidence
+        let is_rival = |fact: &Fact| {
+            fact.call != "change"
+                && fact.attribute.name == change.attribute.name
+                && fact.confidence * 2.5 > change.confidence
         };
-        case.story.facts_of(change.sentence).iter().any(is_surer)
+        case.story.facts_of(change.sentence).iter().any(is_rival)
     };
     let changes = case.story.calls(&["change"]).filter(|fact| fact.standing != Standing::Unreal && !is_hedge(fact));
     let mut events: Vec<&Fact> = changes.chain(facts.iter().copied().filter(counts)).collect();

@@ -31,6 +31,7 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
         for who in story.cast.mentions[sentence]
             .iter()
             .filter_map(|mention| mention.who)
+            .chain(story.facts_of(sentence).iter().filter_map(Fact::who))
             .collect::<std::collections::BTreeSet<_>>()
         {
             if let Some((death, confidence)) = deaths.get(&who).zip(acts(story, who, sentence)) {
@@ -77,13 +78,17 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
     Ok(candidates)
 }
 
+fn speaks_of_death(text: &str) -> bool {
+    phrases!("died|dies|dead|death|buried|killed|drowned|grave|funeral|cemetery|late|murdered|widow\\w*|passed away|corpse|coffin").is_match(text)
+}
+
 /// "Dead tired", "nearly drowned" and "would die of shame" are no deaths.
 fn is_a_death(case: &Case, who: Who, death: &Fact) -> Result<f32> {
     let text = case.story.naming(who, death.sentence);
     if phrases!("(nearly|almost|half|all but|not|never)[ -](been )?(died|dead|drowned|killed)|(thought|feared|believed|presumed|left for) .{0,20}dead").is_match(&text) {
         return Ok(0.001);
     }
-    let has_word = phrases!("died|dies|dead|death|buried|killed|drowned|grave|funeral|cemetery|late|murdered|widow\\w*|passed away|corpse|coffin").is_match(&text);
+    let has_word = speaks_of_death(&text);
     let entailed = case.judge.verdict(&text, &format!("{} has died.", words::capitalised(&death.name)))?.entailment;
     Ok(if has_word { entailed.max(0.15) } else { entailed * entailed })
 }
@@ -97,7 +102,7 @@ fn can_only_be(story: &Story, who: Who, sentence: usize) -> bool {
         .and_then(|subject| subject.sex);
     let mut lately = story.cast.mentions[sentence.saturating_sub(20)..=sentence].iter().flatten();
     let is_later = story.timeline.jumps[sentence].is_some()
-        || phrases!("^(on|later|then|that|next|in the)").is_match(story.text(sentence));
+        || phrases!("^(on|later|then|that|next|in|at|by|after\\w*)").is_match(story.text(sentence));
     sex.is_some()
         && is_later
         && lately.all(|other| other.who == Some(who) || other.kind == Kind::First || !names::may_agree(other.sex, sex))
@@ -106,16 +111,25 @@ fn can_only_be(story: &Story, who: Who, sentence: usize) -> bool {
 /// How surely the narration shows `who` doing something now.
 fn acts(story: &Story, who: Who, sentence: usize) -> Option<f32> {
     let text = story.text(sentence);
-    let mention = story.cast.mentions_of(who, sentence).find(|mention| {
-        (mention.kind == Kind::Name || can_only_be(story, who, sentence))
-            && !mention.in_speech
-            && !mention.is_possessive
-    })?;
-    let recorded = story.facts_of(sentence).iter().filter(|fact| fact.who() == Some(who));
-    if recorded.clone().any(|fact| fact.call == "dead") {
+    let surest = |call: &str| {
+        let recorded = story.facts_of(sentence).iter().filter(|fact| fact.who() == Some(who) && fact.call == call);
+        recorded.map(|fact| fact.confidence).reduce(f32::max)
+    };
+    let here = surest("here");
+    if surest("dead").is_some() && (surest("dead") > here || speaks_of_death(text)) {
         return None;
     }
-    let here = recorded.filter(|fact| fact.call == "here").map(|fact| fact.confidence).reduce(f32::max);
+    // "Her father" has no name to be known by, so it takes the reader's word.
+    let is_described = story.cast.characters[who].forms.is_empty() && here.is_some();
+    let mention = story.cast.mentions[sentence]
+        .iter()
+        .filter(|mention| !mention.in_speech && !mention.is_possessive)
+        .find(|mention| match mention.kind {
+        Kind::Name => mention.who == Some(who),
+        Kind::Pronoun => mention.who == Some(who) && can_only_be(story, who, sentence),
+        Kind::Noun => is_described && story.cast.name(who).ends_with(&text[mention.start..mention.end]),
+        Kind::First => false,
+    })?;
     // Having just read of a death, the reader is slow to say that the dead are here.
     let after = words::split(&text[mention.end..]);
     let verb = after.first().filter(|verb| verb.start == 1).map(|verb| verb.lower.as_str());

@@ -136,10 +136,15 @@ fn second_look(case: &Case, rule: &str, earlier: &Fact, later: &Fact) -> Result<
             )
         }
         ("said_to_stay", _) => {
-            let is_after = between.clone().take(REACH * 3).any(|sentence| {
-                phrases!("then|after|afterwards?|later|at last|finally|dawn|daybreak|when|went|left|walked|came|drove")
-                    .is_match(story.text(sentence))
-            });
+            let moves_on = |text: &str| {
+                let found = phrases!(
+                    "then|after|afterwards?|later|at last|finally|dawn|daybreak|when|went|left|walked|came|drove"
+                )
+                .find(text);
+                found.is_some_and(|found| !words::is_negated(words::clause_before(text, found.start())))
+            };
+            let is_after = !phrases!("same").is_match(second)
+                && between.clone().take(REACH * 3).any(|sentence| moves_on(story.text(sentence)));
             let is_whole = !phrases!("until|till|hours").is_match(first) || is_far(story, later);
             let weight = if between.len() <= REACH
                 && ((is_whole && !is_after) || is_within_hours(story, earlier.sentence, later.sentence))

@@ -10,7 +10,7 @@ pub(super) fn says_same_time(text: &str) -> bool {
 }
 
 pub(super) fn says_it_lasts(text: &str) -> bool {
-    phrases!("(all|all of|all through the|whole|whole of|entire|rest of the|throughout the|throughout) ((\\w+ )?\\w*day|night|morning|afternoon|evening|week)|until|till|stay(ed|s) behind|never (once )?(left|leaves)|hours").is_match(text) && !phrases!("had (been|spent)").is_match(text)
+    phrases!("(all|all of|all through the|whole|whole of|entire|rest of the|throughout the|throughout) ((\\w+ )?\\w*day|night|morning|afternoon|evening|week|month|year|summer|winter|\\w+(ary|ber)|march|april|may|june|july|august)|until|till|stay(ed|s) behind|never (once )?(left|leaves)|hours").is_match(text) && !phrases!("had (been|spent)").is_match(text)
 }
 
 /// The words of a sentence's clock time, if it has one: `noon`, or `nine`.

@@ -181,7 +181,7 @@ fn really_parts(case: &Case, parting: &Fact) -> Result<f32> {
         &text,
         &format!("{} still has {}.", words::capitalised(&parting.name), things::called(&parting.value)),
     )?;
-    Ok(1.0 - 0.5 * kept.entailment)
+    Ok(1.0 - 0.25 * kept.entailment)
 }
 
 /// To miss a thing, or to reach for it in vain, is not to use it.
@@ -199,7 +199,7 @@ fn really_uses(case: &Case, head: &str, used: &Fact) -> Result<f32> {
         return Ok(0.25);
     }
     let named = used.who().map_or_else(|| text.to_owned(), |who| case.story.naming(who, used.sentence));
-    Ok(0.4 + 0.6 * case.judge.verdict(&named, &used.says)?.entailment)
+    Ok(used.confidence.max(0.4 + 0.6 * case.judge.verdict(&named, &used.says)?.entailment))
 }
 
 #[cfg(test)]

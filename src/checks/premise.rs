@@ -1,6 +1,7 @@
 use super::{Candidate, Case, Check};
 use crate::Result;
 use crate::cast::Who;
+use crate::english::kin::Relation;
 use crate::english::words;
 use crate::story::Story;
 use crate::world::{Fact, Standing};
@@ -69,9 +70,12 @@ fn relevance(story: &Story, who: Who, stated: &Fact, sentence: usize) -> Option<
     let same_matter = recorded().any(|fact| {
         fact.call == stated.call && fact.attribute.name == stated.attribute.name && fact.standing != Standing::Unreal
     });
-    let same_words = words::share_a_word(&format!("{} {}", stated.attribute.name, stated.value), story.text(sentence));
+    let same_words = words::share_a_word(&stated.value, story.text(sentence))
+        || words::stems(story.text(sentence)).iter().any(|stem| stated.attribute.is_about(stem));
     let lasting = recorded().any(|fact| {
-        ["look", "job", "kin", "fact", "age", "dead"].contains(&fact.call.as_str()) && fact.confidence >= 0.2
+        ["look", "job", "kin", "fact", "age", "dead"].contains(&fact.call.as_str())
+            && fact.confidence >= 0.2
+            && (fact.call != "kin" || Relation::named(&fact.value).is_some())
     });
     let relevance = match (same_matter, same_words, lasting) {
         (true, ..) => 0.9,

@@ -115,6 +115,10 @@ impl Schema {
 }
 
 impl Attribute {
+    pub fn is_about(&self, stem: &str) -> bool {
+        self.topics.iter().any(|topic| topic[..] == [stem])
+    }
+
     /// The call as a plain sentence.
     pub fn sentence(&self, call: &Call, values: &[String]) -> String {
         // In one pass, so that a value which holds braces stays text.

@@ -217,7 +217,9 @@ pub(super) fn spot(sentence: &Sentence, value: &str, prefer_speech: bool) -> usi
 
 fn names_a_person(written: &str, cast: &Cast) -> bool {
     let is_word_for_one = |word: &str| {
-        ["i", "you"].contains(&word) || names::sex_of_pronoun(word).is_some() || names::person_noun(word).is_some()
+        ["i", "you", "narrator"].contains(&word)
+            || names::sex_of_pronoun(word).is_some()
+            || names::person_noun(word).is_some()
     };
     (cast.named(written).is_some() && words::split(written).iter().any(words::Word::is_capitalised))
         || words::split(written).last().is_some_and(|last| is_word_for_one(&last.lower))
