@@ -15,6 +15,7 @@ ends((gone; ruined), T) :- recovered(T).
 
 % Conflicts
 conflict(uses_what_is_gone, C, T) :- holds(gone, P, C, T), uses(P, T).
+conflict(uses_what_is_gone, C, T) :- holds(gone, P, C, T), loses(P, C), gives(P, T).
 conflict(uses_what_is_gone, C, T) :- holds(ruined, all, C, T), uses(_, T).
 
 #show conflict/3.

@@ -122,7 +122,8 @@ impl Cast {
             (Some((_, sureness)), Some(relation)) if relation.is_sole() => sureness,
             _ if noun.is_capitalised() => 0.9,
             _ if is_anyone => 0.2,
-            _ => 0.5,
+            (_, Some(_)) => 0.5,
+            _ => 0.8,
         };
         let known = self.by_description.get(&key).copied();
         let as_name = || {
@@ -142,6 +143,16 @@ impl Cast {
                 self.add(name, relation.and_then(|relation| relation.sex).or(names::person_noun(&noun.lower).flatten()))
             });
         self.by_description.insert(key, who);
+        // The noun is that person's mention here; without it, so is a pronoun that has no one else.
+        let has_noun = words::find(&spot.sentence.text, &words::stem(&noun.lower)).is_some();
+        let sex = self.characters[who].sex;
+        for mention in self.mentions[spot.index].iter_mut().filter(|mention| mention.who.is_none() && !is_anyone) {
+            let is_theirs = match mention.kind {
+                Kind::Noun => spot.sentence.text[mention.start..mention.end].to_lowercase() == noun.lower,
+                kind => kind == Kind::Pronoun && !has_noun && names::may_agree(mention.sex, sex),
+            };
+            mention.who = is_theirs.then_some(who);
+        }
         Some((who, sureness))
     }
 

@@ -111,12 +111,13 @@ fn second_look(story: &Story, earlier: &Fact, later: &Fact) -> f32 {
 /// How surely two values cannot both hold. Sides, colours and counts are closed classes, on which
 /// the entailment model takes any two different words for a contradiction, "silver" and "grey" too.
 fn exclude(case: &Case, earlier: &Fact, later: &Fact) -> Result<f32> {
-    let side = |fact: &Fact| phrases!("left|right").find(&fact.value).map(|found| found.as_str().to_lowercase());
+    let side =
+        |fact: &Fact| phrases!("left|right").find_iter(&fact.value).last().map(|found| found.as_str().to_lowercase());
     let count = |fact: &Fact| numbers::all(&fact.value).first().map(|number| number.value);
     let (first, second) = (colours::families(&earlier.value), colours::families(&later.value));
     if let Some((one, other)) = side(earlier).zip(side(later)) {
         let part = |fact: &Fact| {
-            words::stems(&fact.value).into_iter().skip_while(|stem| stem != "left" && stem != "right").nth(1)
+            words::stems(&fact.value).into_iter().rev().take_while(|stem| stem != "left" && stem != "right").last()
         };
         return Ok(if one == other {
             0.0

@@ -66,11 +66,11 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
         // Someone who goes on acting was not dead, or the story has gone back.
         let acts = &acts_of[&death.who()];
         let afterwards = acts.len() - acts.partition_point(|&sentence| sentence <= death.sentence);
-        let is_denied = (death.sentence + 1..act.sentence).take(40).any(|sentence| {
-            phrases!("(not|n't|never) (really )?(dead|die)|being dead|still alive|survived|faked")
+        let is_denied = (death.sentence..act.sentence).take(40).any(|sentence| {
+            phrases!("(not|n't|never) (really )?(dead|die)|being dead|still alive|survived|faked|back to life|resurrect\\w*|reviv\\w+|from the dead")
                 .is_match(story.text(sentence))
         });
-        candidate.doubt(is_denied, 0.5);
+        candidate.doubt(is_denied, 0.3);
         candidate.doubt(afterwards > 3, (3.0 / afterwards as f32).sqrt() * 0.7);
         candidate.doubt(death.standing == Standing::Said, 0.85);
         candidates.push(candidate);
@@ -79,7 +79,7 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
 }
 
 fn speaks_of_death(text: &str) -> bool {
-    phrases!("died|dies|dead|death|buried|killed|drowned|grave|funeral|cemetery|late|murdered|widow\\w*|passed away|corpse|coffin").is_match(text)
+    phrases!("died|dies|dead|death|buried|killed|drowned|grave|funeral|cemetery|late|murdered|widow\\w*|passed away|breathed (his|her) last|pyre|corpse|coffin").is_match(text)
 }
 
 /// "Dead tired", "nearly drowned" and "would die of shame" are no deaths.
@@ -120,14 +120,14 @@ fn acts(story: &Story, who: Who, sentence: usize) -> Option<f32> {
         return None;
     }
     // "Her father" has no name to be known by, so it takes the reader's word.
-    let is_described = story.cast.characters[who].forms.is_empty() && here.is_some();
+    let is_described = story.cast.characters[who].forms.is_empty();
     let mention = story.cast.mentions[sentence]
         .iter()
         .filter(|mention| !mention.in_speech && !mention.is_possessive)
         .find(|mention| match mention.kind {
         Kind::Name => mention.who == Some(who),
         Kind::Pronoun => mention.who == Some(who) && can_only_be(story, who, sentence),
-        Kind::Noun => is_described && story.cast.name(who).ends_with(&text[mention.start..mention.end]),
+        Kind::Noun => is_described && mention.who == Some(who),
         Kind::First => false,
     })?;
     // Having just read of a death, the reader is slow to say that the dead are here.

@@ -1,6 +1,7 @@
 use super::places::{clock, is_far, is_fetched, is_within_hours, says_it_lasts, says_same_time, town, whereabouts};
 use super::{Candidate, Case, Check, things};
 use crate::Result;
+use crate::cast::{Kind, Mention};
 use crate::english::calendar::Jump;
 use crate::english::{phrases, words};
 use crate::logic::Program;
@@ -23,12 +24,21 @@ const REACH: usize = 10;
 
 /// The reader guesses freely at places, even for people who are not in the sentence.
 fn counts(story: &Story, fact: &Fact) -> bool {
-    let is_mentioned =
-        fact.who().is_none_or(|who| story.cast.mentions_of(who, fact.sentence).any(|mention| !mention.is_possessive));
-    let is_anothers = story.cast.subject(fact.sentence).is_some();
-    fact.standing == Standing::Narrated
-        && fact.confidence >= if is_mentioned { 0.1 } else { 0.4 }
-        && (is_mentioned || !is_anothers)
+    let text = story.text(fact.sentence);
+    let at = words::head(&fact.value).and_then(|head| words::find(text, &head)).unwrap_or(text.len());
+    let is_theirs = |who| {
+        let mut people =
+            story.cast.mentions[fact.sentence].iter().filter(|mention| !mention.in_speech && !mention.is_possessive);
+        let is_placed = |mention: &Mention| {
+            mention.end < at && phrases!(r"^(was|is|were|stood|sat) \w+").is_match(text[mention.end..].trim_start())
+        };
+        match people.clone().rfind(|mention| is_placed(mention)) {
+            Some(placed) if placed.kind != Kind::Pronoun => placed.who == Some(who),
+            _ if people.clone().next().is_none() => fact.confidence >= 0.25,
+            _ => people.any(|mention| mention.who == Some(who)),
+        }
+    };
+    fact.standing == Standing::Narrated && fact.confidence >= 0.1 && fact.who().is_none_or(is_theirs)
 }
 
 fn find(case: &Case) -> Result<Vec<Candidate>> {

@@ -6,11 +6,11 @@ use crate::story::Story;
 use crate::world::{Fact, Standing};
 
 pub(super) fn says_same_time(text: &str) -> bool {
-    phrases!("meanwhile|meantime|simultaneously|just then|(same|that very|that (exact|precise)) (moment|time|instant|hour|minute|stroke|second)|at that (moment|instant|hour)|all (the|that|this) (while|time)|while [^,]{0,30} still").is_match(text)
+    phrases!("meanwhile|meantime|simultaneously|just then|(same|(that|this) (very|exact|precise)) (moment|time|instant|hour|minute|stroke|second|sunrise|sunset|dawn|noon|midnight)|right (now|then)|at once,? in|while (he|she|I|we) (was|were|is|am|are)|(was|were|is|are|am) also (in|at|on|standing|sitting)|at that (moment|instant|hour)|all (the|that|this) (while|time)|while [^,]{0,30} still").is_match(text)
 }
 
 pub(super) fn says_it_lasts(text: &str) -> bool {
-    phrases!("(all|all of|all through the|whole|whole of|entire|rest of the|throughout the|throughout) ((\\w+ )?\\w*day|night|morning|afternoon|evening|week|month|year|summer|winter|\\w+(ary|ber)|march|april|may|june|july|august)|until|till|stay(ed|s) behind|never (once )?(left|leaves)|hours").is_match(text) && !phrases!("had (been|spent)").is_match(text)
+    phrases!("(all|all of|all through the|whole|whole of|entire|rest of the|throughout the|throughout) ((\\w+ )?\\w*day|night|morning|afternoon|evening|week|month|year|summer|winter|\\w+(ary|ber)|march|april|may|june|july|august)|until|till|stay(ed|s) behind|never (once )?(left|leaves)|(not|n.t) leave|without leaving|hours").is_match(text) && !phrases!("had (been|spent)").is_match(text)
 }
 
 /// The words of a sentence's clock time, if it has one: `noon`, or `nine`.

@@ -55,7 +55,7 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
             events.push((head, fact));
             program.event(thing, time, fact.confidence);
             let is_destroyed =
-                phrases!("burn\\w*|flames|crush\\w*|wreck\\w*|snapped|smash\\w*|shatter\\w*|tore|torn|ashes|sank|sink\\w*|melt\\w*|destroy\\w*|pieces")
+                phrases!("burn\\w*|flames|chopp\\w+|firewood|crush\\w*|wreck\\w*|snapped|smash\\w*|shatter\\w*|tore|torn|ashes|sank|sink\\w*|melt\\w*|destroy\\w*|pieces")
                     .is_match(story.text(fact.sentence));
             match (fact.call.as_str(), fact.who()) {
                 ("back", _) => program.fact("recovered", &[time]),

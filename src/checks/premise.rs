@@ -2,7 +2,7 @@ use super::{Candidate, Case, Check};
 use crate::Result;
 use crate::cast::Who;
 use crate::english::kin::Relation;
-use crate::english::words;
+use crate::english::{phrases, words};
 use crate::story::Story;
 use crate::world::{Fact, Standing};
 
@@ -53,6 +53,22 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
                 proof: vec![stated.says.clone(), format!("the passage contradicts it ({sureness:.2})")],
                 confidence: relevance * sureness.powi(3),
             });
+        }
+    }
+    // The reader has no call for being alive.
+    for sentence in (0..story.premise).filter(|&sentence| phrases!("alive|still living").is_match(story.text(sentence)))
+    {
+        let is_of_them = |death: &&Fact| {
+            death.who().is_some_and(|who| story.cast.mentions_of(who, sentence).any(|mention| !mention.is_possessive))
+        };
+        for death in story
+            .calls(&["dead"])
+            .filter(is_of_them)
+            .filter(|death| phrases!("had (died|been)|ago|before|late|grave").is_match(story.text(death.sentence)))
+        {
+            let alive = super::noticed(death, sentence, "fact", format!("{} is alive.", death.name), 0.8);
+            let message = format!("{} is alive in the premise, and already dead in the story.", death.name);
+            candidates.push(Candidate::new(&death.name, &[&alive, death], message, "no one is both"));
         }
     }
     candidates.retain(|candidate| candidate.confidence > 0.05);

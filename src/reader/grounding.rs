@@ -111,6 +111,14 @@ fn copied(update: &mut Update, sentence: &str) -> f32 {
         {
             0.0
         }
+        // Rowing is not swimming.
+        ("fact", [_, topic, value])
+            if ["swim", "ride", "read", "sing", "smoke"].contains(&topic.as_str())
+                && share(topic) == 0.0
+                && !words::is_negated(value) =>
+        {
+            0.03
+        }
         ("here", _) => share(last).ceil(),
         // A thing may be "it" here, and named in the sentence before.
         ("has" | "get" | "lose" | "give", [_, thing, ..]) if share(thing) > 0.0 => 1.0,
