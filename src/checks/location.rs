@@ -32,8 +32,11 @@ fn counts(story: &Story, fact: &Fact) -> bool {
         let is_placed = |mention: &Mention| {
             mention.end < at && phrases!(r"^(was|is|were|stood|sat) \w+").is_match(text[mention.end..].trim_start())
         };
+        let is_anothers = phrases!(r"^(his|her|my|our|their|the) [\w-]+ (was|is|were)")
+            .is_match(words::clause_before(text, at).trim_start());
         match people.clone().rfind(|mention| is_placed(mention)) {
             Some(placed) if placed.kind != Kind::Pronoun => placed.who == Some(who),
+            _ if is_anothers => false,
             _ if people.clone().next().is_none() => fact.confidence >= 0.25,
             _ => people.any(|mention| mention.who == Some(who)),
         }
@@ -267,7 +270,10 @@ fn look_again(story: &Story, events: &mut Vec<Fact>) {
         if let Some(like) = story.facts.first().filter(|_| !is_known) {
             let name = story.cast.name(who).to_owned();
             let fact = super::noticed(like, sentence, "at", format!("{name} is at: {place}."), 0.45);
-            events.push(Fact { subject: Subject::Character(who), name, value: place, ..fact });
+            events.extend(
+                Some(Fact { subject: Subject::Character(who), name, value: place, ..fact })
+                    .filter(|fact| counts(story, fact)),
+            );
         }
     }
 }

@@ -36,6 +36,9 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
     let mut events: Vec<(&str, &Fact)> = Vec::new();
     for (head, facts) in &mut by_thing {
         // Of a sentence's readings, one that brings the thing to its loser must be the surer to count.
+        let is_undone = phrases!(
+            "(sent|brought|gave|gives|got|handed|hands) (it|them) (straight |right )?back|pick(ed|s) (it|them) up|caught it"
+        );
         let partings: Vec<Fact> = facts.iter().filter(|fact| fact.call == "lose").cloned().collect();
         let undoes = |fact: &Fact, loss: &Fact| {
             fact.sentence == loss.sentence
@@ -44,8 +47,7 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
         };
         facts.retain(|fact| !partings.iter().any(|loss| loss.who().is_some() && undoes(fact, loss)));
         facts.retain(|fact| {
-            fact.call != "lose"
-                || !phrases!("(sent|brought|gave|got|handed) (it|them) back").is_match(story.text(fact.sentence))
+            !["lose", "give"].contains(&fact.call.as_str()) || !is_undone.is_match(story.text(fact.sentence))
         });
         look_again(story, head, facts);
         facts.sort_by_key(|fact| fact.sentence);

@@ -83,8 +83,17 @@ fn relevance(story: &Story, who: Who, stated: &Fact, sentence: usize) -> Option<
     if !is_about || story.timeline.standing(sentence).is_some() {
         return None;
     }
+    // A home is both a flat and a town, and the story may repeat either.
+    let repeats =
+        |fact: &Fact| fact.attribute.name == "home" && words::share_a_word(&fact.value, story.text(stated.sentence));
+    if stated.attribute.name == "home" && recorded().any(repeats) {
+        return None;
+    }
     let same_matter = recorded().any(|fact| {
-        fact.call == stated.call && fact.attribute.name == stated.attribute.name && fact.standing != Standing::Unreal
+        fact.confidence >= 0.1
+            && fact.call == stated.call
+            && fact.attribute.name == stated.attribute.name
+            && fact.standing != Standing::Unreal
     });
     let same_words = words::share_a_word(&stated.value, story.text(sentence))
         || words::stems(story.text(sentence)).iter().any(|stem| stated.attribute.is_about(stem));
@@ -96,7 +105,7 @@ fn relevance(story: &Story, who: Who, stated: &Fact, sentence: usize) -> Option<
     let relevance = match (same_matter, same_words, lasting) {
         (true, ..) => 0.9,
         (_, true, _) => 0.75,
-        (_, _, true) => 0.48,
+        (_, _, true) => 0.36,
         _ => 0.28,
     };
     Some(relevance)

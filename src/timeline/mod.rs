@@ -141,7 +141,7 @@ fn jump_of(fact: &Fact) -> Option<Jump> {
 /// The few set phrases for a jump need no model.
 fn stated_jump(sentence: &Sentence) -> Option<Jump> {
     let set_phrases = phrases!(
-        r"(next|following) (morning|day|afternoon|evening|night|week|month|year|spring|summer|autumn|winter)|",
+        r"(next|following) (morning|day|afternoon|evening|night|week|month|year|spring|summer|autumn|winter|\w+(day|ary|ber)|march|april|may|june|july|august)|",
         r"(quarter of )?([\w-]+ ){1,2}(minute|hour|day|week|fortnight|month|year)s? (later|afterwards?|went by|passed|had passed)"
     );
     let found = set_phrases.find_iter(&sentence.text).find(|found| !sentence.is_speech_at(found.start()))?;
