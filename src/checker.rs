@@ -4,7 +4,6 @@ use crate::checks::{self, Candidate, Case};
 use crate::definitions::Definitions;
 use crate::judge::Judge;
 use crate::models::Models;
-use crate::models::entailment::Manifest;
 use crate::progress::Progress;
 use crate::reader::{self, Reader, Reply, Trained};
 use crate::schema::Schema;
@@ -29,7 +28,7 @@ pub struct Options {
     pub cache_dir: Option<PathBuf>,
     /// Where converted models are kept. If `None`, `$STORYWORLD_MODELS` or the user's cache folder.
     pub models_dir: Option<PathBuf>,
-    /// A folder whose `world_schemas`, `asp_modules`, `nli_models` and `adapters` win over the built-in files.
+    /// A folder whose `world_schemas`, `asp_modules`, `nli_models`, `prompts` and `adapters` win over the built-in files.
     pub definitions_dir: Option<PathBuf>,
     /// Whether to show progress on standard error.
     pub progress: bool,
@@ -39,7 +38,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             schema: "fiction".into(),
-            min_confidence: 0.55,
+            min_confidence: 0.5,
             threads: None,
             cache_dir: None,
             models_dir: None,
@@ -90,7 +89,7 @@ impl Checker {
         let schema = Schema::load(&options.schema, &definitions)?;
         let reader = Trained::new(&schema, &definitions, &models)?;
         let cache = Cache::open(&options.cache_dir.map_or_else(|| in_user_cache("readings"), Ok)?)?;
-        let judge = Judge::new(Manifest::load(&definitions)?, models, cache);
+        let judge = Judge::new(&definitions, models, cache)?;
         Ok(Self { schema, reader, judge, definitions, min_confidence: options.min_confidence })
     }
 
@@ -109,14 +108,15 @@ impl Checker {
     /// Answers a question as of the end of a chapter, or of the story.
     pub fn ask(&self, story: &Manuscript, question: &str, at: Option<&str>) -> Result<Answer> {
         let end = story.end_of(at)?;
-        let question = ask::Question::parse(question)?;
-        question.answer(&self.understand(story, None)?, end, &self.definitions)
+        // A question of an unknown sort is refused before any reading.
+        ask::Question::parse(question)?;
+        ask::answer(self, &self.reader, &self.understand(story, None)?, end, question)
     }
 
     pub(crate) fn understand(&self, story: &Manuscript, premise: Option<&Manuscript>) -> Result<Story> {
         // Everything is fetched on the first run, needed or not, so that no later one needs a network.
         self.reader.prepare()?;
-        self.judge.manifest.prepare(&self.judge.models)?;
+        self.judge.prepare()?;
         self.understand_with(&self.reader, story, premise)
     }
 
@@ -148,7 +148,8 @@ impl Checker {
         let run = Run {
             storyworld: env!("CARGO_PKG_VERSION").into(),
             reader: "trained".into(),
-            model: self.reader.name.clone(),
+            model: self.reader.adapter.name(),
+            second_look: self.judge.adapter.name(),
             entailment: format!("{}@{}", self.judge.manifest.source.repository, self.judge.manifest.source.revision),
             schema: format!("{}@{}", self.schema.name, self.schema.hash),
             rules: self.definitions.rules_hash(),

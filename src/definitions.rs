@@ -1,4 +1,4 @@
-//! The schemas, manifests, adapters and logic modules that are compiled in, and the user's own.
+//! The schemas, manifests, adapters, prompts and logic modules that are compiled in, and the user's own.
 
 use crate::{Error, Result};
 use serde::de::DeserializeOwned;
@@ -12,6 +12,8 @@ macro_rules! built_in {
 const BUILT_IN: &[(&str, &[u8])] = built_in![
     "adapters/fiction.safetensors",
     "adapters/fiction.toml",
+    "adapters/second-look.safetensors",
+    "adapters/second-look.toml",
     "asp_modules/age.lp",
     "asp_modules/attributes.lp",
     "asp_modules/calendar.lp",
@@ -21,6 +23,8 @@ const BUILT_IN: &[(&str, &[u8])] = built_in![
     "asp_modules/location.lp",
     "asp_modules/possession.lp",
     "nli_models/bart-large-mnli.toml",
+    "prompts/list-errors.txt",
+    "prompts/model.toml",
     "world_schemas/fiction.toml",
 ];
 

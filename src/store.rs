@@ -50,6 +50,15 @@ impl Cache {
         serde_json::from_str(&value).ok()
     }
 
+    /// The answer under `key`, which is worked out and kept if it is not there.
+    pub fn remember<T: Serialize + DeserializeOwned>(
+        &self,
+        key: &str,
+        work_out: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        self.get(key).map_or_else(|| work_out().inspect(|answer| self.put(key, answer)), Ok)
+    }
+
     pub fn put(&self, key: &str, value: &impl Serialize) {
         if let Ok(value) = serde_json::to_string(value) {
             let _ = self.0.execute("INSERT OR REPLACE INTO answers VALUES (?, ?)", [key, &value]);

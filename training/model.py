@@ -1,111 +1,91 @@
-"""SmolLM2 with frozen weights and a low-rank adapter, arranged to train quickly on a processor."""
+"""SmolLM2 with frozen weights, a low-rank adapter, and the head that gives each word its hook."""
 
 import json
-import math
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
-RANK = 8
-SCALE = 4.0
-BLOCK = 64
+from adapter import LowRank
+
+RANK = 16
+# Keep in step with src/reader/hooks.rs.
+HOOK = 48
+SAME_TOKEN = 2.0
+HEAD_WIDTH = 64
+LINEARS = [f"self_attn.{part}_proj" for part in "qkvo"] + [f"mlp.{part}_proj" for part in ("gate", "up", "down")]
 
 
-def hadamard() -> Tensor:
-    matrix = torch.ones(1, 1)
-    while len(matrix) < BLOCK:
-        matrix = torch.kron(torch.tensor([[1.0, 1.0], [1.0, -1.0]]), matrix)
-    return matrix / math.sqrt(BLOCK)
+# Merged weights on a GPU, where the layer is compiled.
+Linear = Tensor | LowRank
 
 
-HADAMARD = hadamard()
+def times(rows: Tensor, weight: Linear) -> Tensor:
+    return weight(rows) if isinstance(weight, LowRank) else functional.linear(rows, weight)
 
 
-def to_bytes(rows: Tensor) -> tuple[Tensor, Tensor]:
-    """Round each row to 8 bits, after a rotation that spreads its few huge values out."""
-    rows = (rows.reshape(-1, BLOCK) @ HADAMARD).view(rows.shape)
-    step = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True)).clamp_min(1e-20) / 127
-    return rows.div_(step).round_().to(torch.int8), step
+def layer(state: Tensor, weights: list[Linear], norms: list[Tensor], turn: Tensor, sees: Tensor, eps: float) -> Tensor:
+    query, key, value, output, gate, up, down = weights
 
+    def norm(weight: Tensor) -> Tensor:
+        return functional.rms_norm(state, weight.shape, weight, eps).to(sees.dtype)
 
-def product(rows: Tensor, weight: tuple[Tensor, Tensor]) -> Tensor:
-    """`rows @ weight.T`. Both sides were rotated alike, so the rotations cancel."""
-    values, step = to_bytes(rows)
-    return torch._int_mm(values, weight[0].T).float().mul_(step).mul_(weight[1].T)
+    def heads(rows: Tensor, weight: Linear, turned: bool) -> Tensor:
+        split = times(rows, weight).unflatten(-1, (-1, HEAD_WIDTH)).transpose(1, 2)
+        if turned:
+            first, second = split.chunk(2, -1)
+            split = (split * turn[0] + torch.cat((-second, first), -1) * turn[1]).to(rows.dtype)
+        return split.repeat_interleave(rows.shape[-1] // HEAD_WIDTH // split.shape[1], 1)
 
-
-class ByteProduct(torch.autograd.Function):
-    @staticmethod
-    def forward(context: Any, rows: Tensor, forwards: Any, backwards: Any) -> Tensor:
-        context.backwards = backwards
-        return product(rows, forwards)
-
-    @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
-        return product(gradient, context.backwards), None, None
-
-
-def frozen(weight: Tensor) -> Callable[[Tensor], Tensor]:
-    if weight.device.type != "cpu":
-        return lambda rows: rows @ weight.T
-    forwards, backwards = to_bytes(weight), to_bytes(weight.T.contiguous())
-    return lambda rows: ByteProduct.apply(rows, forwards, backwards)
+    rows = norm(norms[0])
+    mixed = functional.scaled_dot_product_attention(
+        heads(rows, query, True), heads(rows, key, True), heads(rows, value, False), sees
+    )
+    state = state + times(mixed.transpose(1, 2).flatten(2), output)
+    rows = norm(norms[1])
+    return state + times(functional.silu(times(rows, gate)) * times(rows, up), down)
 
 
 class Reader(nn.Module):
     def __init__(self, base: Path, device: str) -> None:
         super().__init__()
         self.config = json.loads((base / "config.json").read_text())
+        kind = torch.float32 if device == "cpu" else torch.bfloat16
         weights = load_file(base / "model.safetensors", device=device)
-        self.embeddings = weights["model.embed_tokens.weight"].float()
-        self.head = frozen(self.embeddings)
-        self.norms = {name: weight.float() for name, weight in weights.items() if "norm" in name}
-        self.layers: dict[str, Callable[[Tensor], Tensor]] = {}
-        self.adapter: dict[str, Tensor] = {}
-        for name, weight in weights.items():
-            if name.endswith("_proj.weight"):
-                name = name.removesuffix(".weight")
-                outputs, inputs = weight.shape
-                self.layers[name] = frozen(weight.float())
-                down = (torch.rand(RANK, inputs, device=device) * 2 - 1) / math.sqrt(inputs)
-                self.adapter[f"base_model.model.{name}.lora_A.weight"] = down.requires_grad_()
-                up = torch.zeros(outputs, RANK, device=device)
-                self.adapter[f"base_model.model.{name}.lora_B.weight"] = up.requires_grad_()
+        self.weights = {
+            name.removesuffix(".weight"): weight.float() if "norm" in name else weight.to(kind)
+            for name, weight in weights.items()
+        }
+        self.adapters = {name: LowRank(weight, None, RANK) for name, weight in self.weights.items() if "_proj" in name}
+        self.trained = nn.ModuleList(self.adapters.values())
+        self.hooks = nn.Linear(self.config["hidden_size"], 1 + 2 * HOOK, device=device)
+        nn.init.normal_(self.hooks.weight, std=0.002)
+        nn.init.zeros_(self.hooks.bias).data[0] = -5.0
+        self.layer = layer if device == "cpu" else torch.compile(layer, dynamic=False)
 
-    def linear(self, name: str, rows: Tensor) -> Tensor:
-        down, up = (self.adapter[f"base_model.model.{name}.lora_{side}.weight"] for side in "AB")
-        return torch.addmm(self.layers[name](rows), rows @ down.T, up.T, alpha=SCALE)
-
-    def norm(self, name: str, rows: Tensor) -> Tensor:
-        return functional.rms_norm(rows, rows.shape[1:], self.norms[f"{name}.weight"], self.config["rms_norm_eps"])
-
-    def forward(self, tokens: Tensor, positions: Tensor, sees: Tensor, scored: Tensor) -> Tensor:
-        """The logits at the `scored` tokens. `sees[i, j]` says whether token i attends to token j."""
-        width = self.config["hidden_size"] // self.config["num_attention_heads"]
-        speeds = self.config["rope_theta"] ** (-torch.arange(0, width, 2, device=tokens.device) / width)
-        angles = (positions[:, None] * speeds).repeat(1, 2)
-        cos, sin = angles.cos(), angles.sin()
-
-        def turn(heads: Tensor) -> Tensor:
-            first, second = heads.chunk(2, -1)
-            return torch.addcmul(heads * cos, torch.cat((-second, first), -1), sin)
-
-        state = self.embeddings[tokens]
+    def forward(self, tokens: Tensor, positions: Tensor, sees: Tensor) -> Tensor:
+        """The last state of every token of every row. `sees[row, i, j]` says whether token i attends to j."""
+        speeds = self.config["rope_theta"] ** (-torch.arange(0, HEAD_WIDTH, 2, device=tokens.device) / HEAD_WIDTH)
+        angles = (positions[:, None, :, None] * speeds).repeat(1, 1, 1, 2)
+        turn, eps = torch.stack((angles.cos(), angles.sin())), self.config["rms_norm_eps"]
+        embeddings = self.weights["model.embed_tokens"]
+        bias = torch.where(sees, 0.0, -torch.inf)[:, None].to(embeddings.dtype)
+        # With a gradient like every later layer's input, so that the layer is compiled once.
+        state = embeddings[tokens].float().requires_grad_()
         for index in range(self.config["num_hidden_layers"]):
-            layer = f"model.layers.{index}"
-            rows = self.norm(f"{layer}.input_layernorm", state)
-            query, key, value = (
-                self.linear(f"{layer}.self_attn.{part}_proj", rows).view(1, len(tokens), -1, width).transpose(1, 2)
-                for part in "qkv"
-            )
-            mixed = functional.scaled_dot_product_attention(turn(query), turn(key), value, sees, enable_gqa=True)
-            state = state + self.linear(f"{layer}.self_attn.o_proj", mixed.transpose(1, 2).reshape(state.shape))
-            rows = self.norm(f"{layer}.post_attention_layernorm", state)
-            gate = functional.silu(self.linear(f"{layer}.mlp.gate_proj", rows))
-            state = state + self.linear(f"{layer}.mlp.down_proj", gate * self.linear(f"{layer}.mlp.up_proj", rows))
-        return self.head(self.norm("model.norm", state[scored]))
+            names = [f"model.layers.{index}.{name}" for name in LINEARS]
+            weights = [self.adapters[name].merged() if tokens.is_cuda else self.adapters[name] for name in names]
+            norms = [self.weights[f"model.layers.{index}.{name}_layernorm"] for name in ("input", "post_attention")]
+            state = self.layer(state, weights, norms, turn, bias, eps)
+        return functional.rms_norm(state, state.shape[-1:], self.weights["model.norm"], eps).flatten(0, 1)
+
+    def logits(self, states: Tensor) -> Tensor:
+        embeddings = self.weights["model.embed_tokens"]
+        return functional.linear(states.to(embeddings.dtype), embeddings).float()
+
+    def catches(self, states: Tensor, tokens: Tensor) -> Tensor:
+        """The log-odds that token i is at odds with the later token j."""
+        weight, earlier, later = self.hooks(states).split([1, HOOK, HOOK], -1)
+        return weight + weight.T + earlier @ later.T + SAME_TOKEN * (tokens[:, None] == tokens)

@@ -7,6 +7,7 @@ use crate::world::{Fact, Standing};
 pub(super) const CHECK: Check = Check {
     name: "age-disagrees",
     kind: "age",
+    summary: "The ages seem to disagree",
     explanation: "An age does not fit an earlier age, a year of birth, or the years that have passed.\n\n\
         \"Odile was sixteen.\" ... \"Ten years went by.\" ... \"a woman of thirty-four\"\n\n\
         A year or two either way is allowed. Ignore it when someone lies about their age, or when years pass that the \

@@ -7,6 +7,7 @@ use crate::world::Fact;
 pub(super) const CHECK: Check = Check {
     name: "appearance-changes",
     kind: "appearance",
+    summary: "The descriptions seem to disagree",
     explanation: "Someone or something looks different, and nothing on the page has changed it.\n\n\
         \"She had her father's grey eyes.\" ... \"Her brown eyes narrowed.\"\n\n\
         It follows eyes, hair, height, scars and their side, and the colour and material of things. Dye, a razor, paint or \

@@ -10,6 +10,7 @@ use std::collections::HashMap;
 pub(super) const CHECK: Check = Check {
     name: "fact-changes",
     kind: "fact",
+    summary: "These passages seem to disagree",
     explanation: "Something stated about a person or a thing is later otherwise: where they come from, what they can do, how many \
         there are.\n\n\
         \"Inga had never learned to swim.\" ... \"Inga dived in and swam after it.\"\n\n\
@@ -119,12 +120,12 @@ fn counts(story: &Story) -> Vec<Candidate> {
                 let is_part = phrases!("other|remaining|left|more|first|last").is_match(text)
                     || phrases!("hear\\w*|rumou?r\\w*|report\\w*|thought|expect\\w*").is_match(story.text(earlier));
                 candidates.push(Candidate {
-                    check: "",
                     entity: noun.text.to_owned(),
                     sentences: vec![earlier, sentence],
                     message: format!("The count changes: first \"{said}\", later \"{wording}\"."),
                     proof: vec![format!("{count} is not {}", number.value)],
                     confidence: if is_marked || is_same_owner { 0.7 } else { 0.4 } * if is_part { 0.5 } else { 1.0 },
+                    ..Candidate::default()
                 });
             }
         }

@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 pub(super) const CHECK: Check = Check {
     name: "identity-drifts",
     kind: "identity",
+    summary: "A name or a role seems to change",
     explanation: "Someone's name, pronoun or trade drifts.\n\n\
         \"Mr Harwood took off his hat.\" ... \"Mr Harwell put it on again.\"\n\n\
         A name counts when a spelling that is hardly used comes close to one that is, and the two never stand together. \
@@ -61,12 +62,12 @@ fn names(story: &Story) -> Vec<Candidate> {
                     (slip.uses[0], usual.uses[usual.uses.partition_point(|&sentence| sentence < slip.uses[0]) - 1]);
                 let is_spoken = story.cast.mentions_of(*stray, at).all(|mention| mention.in_speech);
                 let mut candidate = Candidate {
-                    check: "",
                     entity: story.cast.name(*who).to_owned(),
                     sentences: vec![earlier, at],
                     message: format!("\"{}\" becomes \"{}\".", usual.written, slip.written),
                     proof: vec![format!("\"{}\" is hardly used, and is close to \"{}\"", slip.written, usual.written)],
                     confidence: closeness,
+                    ..Candidate::default()
                 };
                 candidate.doubt(
                     slip.uses.iter().any(|&sentence| {
@@ -135,12 +136,12 @@ fn pronouns(story: &Story) -> Vec<Candidate> {
                 let message = format!("{entity} is \"{}\", and later \"{}\".", word(known), word(sex));
                 let proof = vec![format!("the pronoun can only mean {entity}")];
                 candidates.push(Candidate {
-                    check: "",
                     entity,
                     sentences: vec![earlier, sentence],
                     message,
                     proof,
                     confidence: 0.75,
+                    ..Candidate::default()
                 });
             }
             _ if is_bound || pronoun.who == Some(who) => drop(last.insert(who, (sentence, sex))),

@@ -9,6 +9,7 @@ use crate::world::{Fact, Standing};
 pub(super) const CHECK: Check = Check {
     name: "kinship-changes",
     kind: "kinship",
+    summary: "The family ties seem to disagree",
     explanation: "Two people are related in two ways, outright or through a third; or an only child has a brother.\n\n\
         \"Her brother Ned came in.\" ... \"Ned is my cousin,\" she said.\n\n\
         Ignore it when the word is a courtesy, a lie, or a secret that the story reveals.",

@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 pub(super) const CHECK: Check = Check {
     name: "knows-too-soon",
     kind: "knowledge",
+    summary: "Someone seems to know too much or too little",
     explanation: "Someone speaks or thinks of a thing before the page on which they first learn of it.\n\n\
         \"Let us try the Marigold,\" said Holt. ... \"It was the first Holt had heard of the Marigold.\"\n\n\
         It counts only where the story says that the news is new. Ignore it when the character was pretending not to know.",

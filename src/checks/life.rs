@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 pub(super) const CHECK: Check = Check {
     name: "acts-after-death",
     kind: "life",
+    summary: "Someone seems to be both dead and alive",
     explanation: "Someone who has died acts or speaks in a later, waking scene.\n\n\
         \"They buried Tobias in March.\" ... \"In June, Tobias mended the gate.\"\n\n\
         Dreams, memories and quotations do not count. Ignore it for a ghost, a false report of a death, or a flashback that \
@@ -176,6 +177,17 @@ mod tests {
             &CHECK,
             r#"Tobias died in March. | world.dead("Tobias")
                Tobias mended the gate."#,
+        );
+    }
+
+    #[test]
+    fn a_scene_from_an_earlier_time_is_not_after_the_death() {
+        passes(
+            r#"Tobias died in March. | world.dead("Tobias")
+               * * *
+               Two years earlier, the orchard was in flower.
+               * * *
+               Tobias mended the gate. | world.here("Tobias")"#,
         );
     }
 

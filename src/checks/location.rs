@@ -12,6 +12,7 @@ use std::collections::BTreeSet;
 pub(super) const CHECK: Check = Check {
     name: "two-places-at-once",
     kind: "location",
+    summary: "The places seem to disagree",
     explanation: "Someone is in two places at the same time, or a thing is fetched from where it was not put.\n\n\
         \"Pavel spent the whole night in the cells.\" ... \"Meanwhile, at the dance, Pavel was waltzing.\"\n\n\
         People move about unremarked, so it counts only when the story says that the times are the same, that a stay or an \

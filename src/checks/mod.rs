@@ -15,6 +15,8 @@ mod location;
 mod places;
 mod possession;
 mod premise;
+mod second_look;
+mod suspects;
 #[cfg(test)]
 pub(crate) mod testing;
 mod things;
@@ -32,6 +34,8 @@ pub(crate) struct Check {
     pub name: &'static str,
     /// One word for it.
     pub kind: &'static str,
+    /// Opens the message when no rule can say more.
+    summary: &'static str,
     /// For a novelist: what it notices, a passage that trips it, and when to ignore it.
     pub explanation: &'static str,
     find: fn(&Case) -> Result<Vec<Candidate>>,
@@ -51,9 +55,6 @@ pub(crate) const ALL: [&Check; 11] = [
     &premise::CHECK,
 ];
 
-/// A product of doubts understates how often a candidate is right. This power was chosen on the tuning stories.
-const CALIBRATION: f32 = 0.65;
-
 /// All that a check may consult.
 pub(crate) struct Case<'a> {
     pub story: &'a Story,
@@ -61,7 +62,7 @@ pub(crate) struct Case<'a> {
     pub judge: &'a Judge,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Candidate {
     pub check: &'static str,
     pub entity: String,
@@ -70,18 +71,19 @@ pub(crate) struct Candidate {
     pub message: String,
     pub proof: Vec<String>,
     pub confidence: f32,
+    pub signs: second_look::Signs,
 }
 
 impl Candidate {
     fn new(entity: &str, facts: &[&Fact], message: String, rule: &str) -> Self {
         Self {
-            check: "",
             entity: entity.to_owned(),
             sentences: facts.iter().map(|fact| fact.sentence).collect(),
             message: crate::english::words::capitalised(&message),
             proof: facts.iter().map(|fact| fact.says.clone()).chain([rule.to_owned()]).collect(),
             // Three facts that fit together into a conflict are no likelier to be chance than two.
             confidence: facts.iter().map(|fact| belief(fact)).product::<f32>().powf(2.0 / facts.len().max(2) as f32),
+            ..Self::default()
         }
     }
 
@@ -107,14 +109,14 @@ pub(crate) fn run(case: &Case) -> Result<Vec<Candidate>> {
     }
     let in_premise = |sentence: &usize| *sentence < case.story.premise;
     for candidate in &mut candidates {
-        candidate.confidence = candidate.confidence.powf(CALIBRATION);
         candidate.sentences.sort_unstable();
         candidate.sentences.dedup();
-        if candidate.sentences.iter().any(in_premise) {
-            candidate.check = premise::CHECK.name;
-        }
     }
     candidates.retain(|candidate| candidate.sentences.len() > 1 && !candidate.sentences.iter().all(in_premise));
+    let mut candidates = second_look::weigh(case, candidates)?;
+    for candidate in candidates.iter_mut().filter(|candidate| candidate.sentences.iter().any(in_premise)) {
+        candidate.check = premise::CHECK.name;
+    }
     candidates.sort_by(|a, b| {
         b.confidence.total_cmp(&a.confidence).then_with(|| (&a.sentences, &a.message).cmp(&(&b.sentences, &b.message)))
     });
@@ -126,7 +128,7 @@ pub(crate) fn run(case: &Case) -> Result<Vec<Candidate>> {
         let keys = in_story.map(|&sentence| (candidate.check, candidate.entity.clone(), sentence));
         let is_new = !keys.clone().any(|key| cited.contains(&key))
             && pairs.insert(candidate.sentences.clone())
-            && messages.insert(candidate.message.clone());
+            && (!candidate.signs.is_of_a_rule() || messages.insert(candidate.message.clone()));
         cited.extend(keys.filter(|_| is_new));
         is_new
     });

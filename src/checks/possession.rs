@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 pub(super) const CHECK: Check = Check {
     name: "uses-what-is-gone",
     kind: "possession",
+    summary: "A thing seems to be where it cannot be",
     explanation: "Someone uses a thing that they lost, sold, destroyed or gave away.\n\n\
         \"Her lantern sank in the millpond.\" ... \"She lit her lantern.\"\n\n\
         Finding it, buying it back or getting another excuses it. Ignore it when the thing came back off the page, or \

@@ -9,6 +9,7 @@ use crate::world::{Fact, Standing};
 pub(super) const CHECK: Check = Check {
     name: "contradicts-premise",
     kind: "premise",
+    summary: "The story seems to depart from the premise",
     explanation: "The story contradicts the premise that was given with --premise.\n\n\
         Premise: \"Noor is an only child.\" Story: \"A letter came from her brother.\"\n\n\
         Every other check also reads the premise as the story's first page. Ignore it when the story is meant to overturn \
@@ -46,12 +47,12 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
                 sureness = sureness.min(case.judge.verdict(&text, &story.naming(who, stated.sentence))?.contradiction);
             }
             candidates.push(Candidate {
-                check: "",
                 entity: stated.name.clone(),
                 sentences: vec![stated.sentence, sentence],
                 message: format!("The story contradicts the premise: \"{}\"", stated.says),
                 proof: vec![stated.says.clone(), format!("the passage contradicts it ({sureness:.2})")],
                 confidence: relevance * sureness.powi(3),
+                ..Candidate::default()
             });
         }
     }

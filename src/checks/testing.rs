@@ -1,7 +1,7 @@
 //! Story in, findings out, with recorded replies in place of the reader. The VM, the solver and the
 //! entailment model are the real ones.
 
-use crate::reader::{Line, Reader, Reply, Window, labels};
+use crate::reader::{Line, Quoted, Reader, Reading, Reply, Window, labels};
 use crate::story::Story;
 use crate::{Checker, Manuscript, Options, Report, Result};
 use std::path::Path;
@@ -19,7 +19,8 @@ pub(crate) fn checker() -> MutexGuard<'static, Checker> {
     CHECKER.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-struct Recorded(Vec<labels::Labelled>);
+#[derive(Default)]
+pub(crate) struct Recorded(Vec<labels::Labelled>);
 
 impl Reader for Recorded {
     fn identity(&self) -> String {
@@ -30,14 +31,15 @@ impl Reader for Recorded {
         let reply = |text: &&str| {
             let recorded =
                 self.0.iter().find(|sentence| sentence.text == *text).unwrap_or_else(|| panic!("no reply for {text}"));
-            Ok(recorded
-                .calls
-                .iter()
-                .map(|code| Line { code: code.clone(), called_for: 0.9, parts: Vec::new() })
-                .collect())
+            let line = |code: &String| Line { code: code.clone(), called_for: 0.9, parts: Vec::new() };
+            Ok(Reading { lines: recorded.calls.iter().map(line).collect(), hooks: Vec::new() })
         };
         windows.iter().for_each(|window| answer(window.sentences[window.context..].iter().map(reply).collect()));
         Ok(())
+    }
+
+    fn answer(&self, _: &[&str], _: &str) -> Result<Option<Quoted>> {
+        Ok(None)
     }
 }
 

@@ -9,6 +9,7 @@ use crate::world::{Fact, Standing};
 pub(super) const CHECK: Check = Check {
     name: "dates-disagree",
     kind: "timeline",
+    summary: "The times seem to disagree",
     explanation: "A weekday, date or month does not follow from the one before and the time that has passed.\n\n\
         \"It rained all Monday.\" ... \"The next morning, Thursday, was fine.\"\n\n\
         Where a scene break gives no word of time, any amount may have passed and nothing is reported. Ignore it when the \

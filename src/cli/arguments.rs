@@ -96,6 +96,9 @@ pub(super) enum Command {
         #[command(flatten)]
         settings: Settings,
     },
+    /// Pairs of sentences as the second look sees them, for training/pairs.py
+    #[command(hide = true)]
+    Settings { requests: PathBuf },
     /// Tokens a second of the embedded engine, for scripts/bench-engine
     #[command(hide = true)]
     EngineSpeed {
@@ -125,7 +128,7 @@ pub(super) struct Settings {
     /// Where to keep what the models have read
     #[arg(long, value_name = "DIR")]
     cache_dir: Option<PathBuf>,
-    /// A folder of your own world_schemas, asp_modules, nli_models and adapters
+    /// A folder of your own world_schemas, asp_modules, nli_models, prompts and adapters
     #[arg(long, value_name = "DIR")]
     definitions: Option<PathBuf>,
 }

@@ -83,6 +83,7 @@ fn run(Arguments { command, format }: Arguments) -> Result<u8> {
             let outcome = eval::run(name, &trial, predictions.as_deref())?;
             print(format, &outcome, &outcome)
         }
+        Command::Settings { requests } => print(Format::Json, &"", &eval::settings::of(&requests)?),
         Command::EngineSpeed { settings } => {
             let speed = eval::engine::speed(&Checker::new(settings.into())?)?;
             print(format, &format!("{speed}\n"), &speed)

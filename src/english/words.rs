@@ -51,7 +51,8 @@ pub(crate) fn stem(lower: &str) -> String {
         let rows = include_str!("lists/irregular_verbs.txt").lines().filter_map(|line| line.split_once(' '));
         rows.flat_map(|(base, forms)| forms.split(' ').map(move |form| (form, base))).collect()
     });
-    Stemmer::create(Algorithm::English).stem(BASES.get(lower).unwrap_or(&lower)).into_owned()
+    static STEMMER: LazyLock<Stemmer> = LazyLock::new(|| Stemmer::create(Algorithm::English));
+    STEMMER.stem(BASES.get(lower).unwrap_or(&lower)).into_owned()
 }
 
 /// The stems of the words that carry meaning. The parts of a hyphenated word count apart.

@@ -3,7 +3,7 @@
 use super::planted::{Pair, Planted};
 use super::statistics::{share, wilson};
 use super::{Outcome, Trial};
-use crate::ask::Question;
+use crate::ask::{self, Question};
 use crate::checks::{self, Candidate};
 use crate::english::words;
 use crate::report::rounded;
@@ -67,7 +67,7 @@ fn finds(planted: &Planted, candidate: &Candidate, error: &Pair) -> bool {
 
 fn described(story: &Story, candidate: &Candidate) -> Value {
     let quotes: Vec<&str> = candidate.sentences.iter().map(|&sentence| story.text(sentence)).collect();
-    json!({ "check": candidate.check, "confidence": rounded(candidate.confidence), "message": candidate.message, "quotes": quotes })
+    json!({ "check": candidate.check, "confidence": rounded(candidate.confidence), "message": candidate.message, "quotes": quotes, "signs": candidate.signs })
 }
 
 /// The first stage at which a missed error was lost.
@@ -126,8 +126,9 @@ impl Tally {
             if rank < reported.len() {
                 self.add("findings", true);
                 self.add("right", is_right);
-                self.lines.extend((!is_right).then(|| json!({ "story": planted.name, "prediction": "false finding", "finding": described(&story, candidate) })));
             }
+            let verdict = if is_right { "right" } else { "false" };
+            self.lines.push(json!({ "story": planted.name, "prediction": verdict, "reported": rank < reported.len(), "finding": described(&story, candidate) }));
         }
         for trap in &planted.gold.traps {
             self.add("traps", true);
@@ -147,7 +148,8 @@ impl Tally {
         let alarms = checker.report(&story, &candidates).findings.len();
         self.add("stories", true);
         self.add("false alarms", alarms);
-        self.lines.extend(candidates[..alarms].iter().map(|candidate| json!({ "story": planted.name, "prediction": "finding in the clean story", "finding": described(&story, candidate) })));
+        let line = |(rank, candidate)| json!({ "story": planted.name, "prediction": "in the clean story", "reported": rank < alarms, "finding": described(&story, candidate) });
+        self.lines.extend(candidates.iter().enumerate().map(line));
 
         let mut taken_by = HashMap::new();
         for (index, character) in planted.gold.characters.iter().enumerate() {
@@ -162,7 +164,7 @@ impl Tally {
         for asked in &planted.gold.questions {
             let answer = Question::parse(&asked.question)
                 .ok()
-                .map(|question| question.answer(&story, story.len(), &checker.definitions))
+                .map(|_| ask::answer(checker, &checker.reader, &story, story.len(), &asked.question))
                 .transpose()?;
             let answer = answer.and_then(|answer| answer.answer);
             let stems = words::stems(answer.as_deref().unwrap_or_default());

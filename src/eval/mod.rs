@@ -1,6 +1,7 @@
 //! Measures the program on labelled data, through the same reader, sandbox and checks as any
 //! manuscript. Labels are read for scoring only.
 
+mod baselines;
 mod continuity;
 pub(crate) mod engine;
 mod flawed_fictions;
@@ -8,6 +9,7 @@ mod litbank;
 mod pdnc;
 mod planted;
 mod reader;
+pub(crate) mod settings;
 mod slips;
 mod statistics;
 
@@ -23,6 +25,10 @@ pub(crate) enum Benchmark {
     Reader,
     /// Stories with planted errors and traps; the score is recall
     Continuity,
+    /// A baseline on those stories: entailment on the 20 most similar pairs of sentences
+    ContinuitySimilar,
+    /// A baseline on those stories: asking the 1.7B model for the errors
+    ContinuityAsking,
     /// Short stories with one slip, and their corrected twins; the score is the share found
     Slips,
     /// FlawedFictions; the score is ROC-AUC
@@ -61,6 +67,8 @@ pub(crate) fn run(benchmark: Benchmark, trial: &Trial, predictions: Option<&Path
     let mut outcome = match benchmark {
         Benchmark::Reader => reader::run(trial),
         Benchmark::Continuity => continuity::run(trial),
+        Benchmark::ContinuitySimilar => baselines::similar(trial),
+        Benchmark::ContinuityAsking => baselines::asking(trial),
         Benchmark::Slips => slips::run(trial),
         Benchmark::Flawedfictions => flawed_fictions::run(trial),
         Benchmark::Litbank => litbank::run(trial),

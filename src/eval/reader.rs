@@ -58,7 +58,8 @@ pub(super) fn run(trial: &Trial) -> Result<Outcome> {
         let grounded = |(line, mut update): (&crate::reader::Line, Update)| {
             (line.probability() * grounding::support(&mut update, &sentence.text), update, line.code.clone())
         };
-        let mut calls: Vec<_> = reply.iter().flatten().zip(written.unwrap_or_default()).map(grounded).collect();
+        let mut calls: Vec<_> =
+            crate::reader::lines(reply).iter().zip(written.unwrap_or_default()).map(grounded).collect();
         calls.sort_by(|a, b| b.0.total_cmp(&a.0));
         for (probability, update, _) in &calls {
             let is_right =

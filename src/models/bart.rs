@@ -1,9 +1,12 @@
 //! BART's sequence classifier as an ONNX graph, built from the published weights.
 //! It takes one unpadded pair at a time, as `input_ids` of shape [1, length].
+//! With the second look's adapter, it ends in that adapter's head.
 
+use super::adapter::{Adapter, Changes};
 use super::onnx::{Builder, Element};
-use super::weights::{self, Weights};
+use super::weights::{self, Tensor, Weights};
 use crate::Result;
+use crate::error::OrModelError;
 use crate::progress::Progress;
 use bytemuck::cast_slice;
 use half::f16;
@@ -24,9 +27,16 @@ struct Config {
     decoder_start_token_id: i64,
 }
 
-pub(super) fn build(source: &Path, folder: &Path, progress: Progress) -> Result<()> {
+pub(super) fn build(source: &Path, adapter: Option<&Adapter>, folder: &Path, progress: Progress) -> Result<()> {
     let config: Config = weights::json(&source.join("config.json"))?;
-    let mut bart = Bart { graph: Builder::new(folder)?, weights: Weights::open(&source.join("model.safetensors"))? };
+    std::fs::read(source.join("tokenizer.json"))
+        .and_then(|bytes| std::fs::write(folder.join("tokenizer.json"), bytes))
+        .or_could_not("save the entailment model")?;
+    let mut bart = Bart {
+        graph: Builder::new(folder)?,
+        weights: Weights::open(&source.join("model.safetensors"))?,
+        changes: adapter.map(Adapter::changes).transpose()?,
+    };
     let bar = progress.steps("Preparing the entailment model", config.encoder_layers + config.decoder_layers);
 
     let tokens = bart.graph.input("input_ids", Element::Long);
@@ -62,16 +72,20 @@ pub(super) fn build(source: &Path, folder: &Path, progress: Progress) -> Result<
 
     let dense = bart.linear("classification_head.dense", &decoded)?;
     let squashed = bart.graph.node("Tanh", &[&dense], &[]);
-    let logits = bart.linear("classification_head.out_proj", &squashed)?;
+    let logits = match adapter.map(|adapter| adapter.head("verdict")).transpose()? {
+        Some(head) => bart.product(&squashed, &head.weight, &head.bias)?,
+        None => bart.linear("classification_head.out_proj", &squashed)?,
+    };
     bart.graph.finish(&logits, &folder.join("model.onnx"))
 }
 
-struct Bart {
+struct Bart<'a> {
     graph: Builder,
     weights: Weights<File>,
+    changes: Option<Changes<'a>>,
 }
 
-impl Bart {
+impl Bart<'_> {
     fn floats(&mut self, name: &str) -> Result<String> {
         let tensor = self.weights.get(name)?;
         self.graph.constant(Element::Float, &tensor.shape, cast_slice(&tensor.values))
@@ -119,7 +133,15 @@ impl Bart {
     }
 
     fn linear(&mut self, name: &str, input: &str) -> Result<String> {
-        let weight = self.weights.get(&format!("{name}.weight"))?;
+        let mut weight = self.weights.get(&format!("{name}.weight"))?;
+        if let Some(changes) = &mut self.changes {
+            changes.merge(name, &mut weight)?;
+        }
+        let bias = self.weights.get(&format!("{name}.bias"))?;
+        self.product(input, &weight, &bias)
+    }
+
+    fn product(&mut self, input: &str, weight: &Tensor, bias: &Tensor) -> Result<String> {
         let (outputs, inputs) = (weight.shape[0], weight.shape[1]);
         let (mut bytes, mut steps) = (Vec::with_capacity(weight.values.len()), Vec::new());
         for block in weight.values.chunks(BLOCK) {
@@ -129,7 +151,7 @@ impl Bart {
         }
         let bytes = self.graph.constant(Element::Byte, &[outputs, inputs / BLOCK, BLOCK], &bytes)?;
         let steps = self.graph.constant(Element::Float, &[outputs, inputs / BLOCK], cast_slice(&steps))?;
-        let bias = self.floats(&format!("{name}.bias"))?;
+        let bias = self.graph.constant(Element::Float, &bias.shape, cast_slice(&bias.values))?;
         // Accuracy level 4 multiplies in 8 bits too, block by block.
         let settings = [
             ("K", inputs as i64),

@@ -1,15 +1,13 @@
 //! Does one text follow from another, or contradict it? Any model that `nli_models/` describes.
 
 use super::hub::Source;
+use super::pair::PairModel;
 use super::{Models, bart, runtime};
 use crate::definitions::Definitions;
 use crate::error::OrModelError;
 use crate::{Error, Result};
-use ort::session::Session;
-use ort::value::Tensor;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
-use tokenizers::{Tokenizer, TruncationDirection, TruncationParams};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -46,8 +44,7 @@ pub(crate) struct Verdict {
 }
 
 pub(crate) struct Entailment {
-    session: Session,
-    tokenizer: Tokenizer,
+    model: PairModel,
     labels: [Label; 3],
 }
 
@@ -62,76 +59,46 @@ impl Manifest {
             .to_owned()
     }
 
-    /// The runtime and the model's folder, fetched and made first if need be.
-    pub fn prepare(&self, models: &Models) -> Result<(PathBuf, PathBuf)> {
-        const TASK: &str = "save the entailment model";
+    /// The model's folder, fetched and made first if need be, with the runtime.
+    pub fn prepare(&self, models: &Models) -> Result<PathBuf> {
         let folder = models.once(&format!("entailment-{}", self.hash()), |draft| {
             let source = self.source.fetch(models.progress)?;
             let copy = |from: &str, to: &str| {
-                std::fs::read(source.join(from)).and_then(|bytes| std::fs::write(draft.join(to), bytes))
+                let copied = std::fs::read(source.join(from)).and_then(|bytes| std::fs::write(draft.join(to), bytes));
+                copied.or_could_not("save the entailment model")
             };
-            copy("tokenizer.json", "tokenizer.json").or_could_not(TASK)?;
             match self.graph {
-                Graph::Bart => bart::build(&source, draft, models.progress),
+                Graph::Bart => bart::build(&source, None, draft, models.progress),
                 Graph::Onnx => {
                     let ready = self.source.files.keys().find(|file| file.ends_with(".onnx"));
+                    copy("tokenizer.json", "tokenizer.json")?;
                     copy(
                         ready.ok_or_else(|| Error::Definition("The manifest lists no .onnx file.".into()))?,
                         "model.onnx",
                     )
-                    .or_could_not(TASK)
                 }
             }
         })?;
-        Ok((runtime::library(models)?, folder))
+        runtime::library(models)?;
+        Ok(folder)
     }
 }
 
 impl Entailment {
     pub fn load(manifest: &Manifest, models: &Models) -> Result<Self> {
-        let (library, folder) = manifest.prepare(models)?;
-        let task = format!("load the model in {} (delete that folder and it will be made again)", folder.display());
-        let session = Session::builder(runtime::environment(&library)?)
-            .or_could_not(&task)?
-            .with_intra_threads(models.threads)
-            .or_could_not(&task)?
-            // Spinning threads collapse when another process takes a core.
-            .with_intra_op_spinning(false)
-            .or_could_not(&task)?
-            .commit_from_file(folder.join("model.onnx"))
-            .or_could_not(&task)?;
-        let mut tokenizer = Tokenizer::from_file(folder.join("tokenizer.json")).or_could_not(&task)?;
-        let truncation = TruncationParams {
-            max_length: manifest.max_tokens,
-            direction: TruncationDirection::Left,
-            ..Default::default()
-        };
-        tokenizer.with_padding(None).with_truncation(Some(truncation)).or_could_not(&task)?;
-        // Story text that spells a control token stays text.
-        tokenizer.set_encode_special_tokens(true);
-        Ok(Self { session, tokenizer, labels: manifest.labels })
+        Ok(Self {
+            model: PairModel::load(&manifest.prepare(models)?, manifest.max_tokens, models)?,
+            labels: manifest.labels,
+        })
     }
 
     pub fn judge(&mut self, premise: &str, hypothesis: &str) -> Result<Verdict> {
-        const TASK: &str = "run the entailment model";
-        let encoded = self.tokenizer.encode((premise, hypothesis), true).or_could_not(TASK)?;
-        let mut inputs = Vec::new();
-        for input in self.session.inputs() {
-            let values = match input.name() {
-                "attention_mask" => encoded.get_attention_mask(),
-                "token_type_ids" => encoded.get_type_ids(),
-                _ => encoded.get_ids(),
-            };
-            let values: Vec<i64> = values.iter().map(|&value| value.into()).collect();
-            inputs.push((input.name().to_owned(), Tensor::from_array(([1, values.len()], values)).or_could_not(TASK)?));
-        }
-        let outputs = self.session.run(inputs).or_could_not(TASK)?;
-        let (_, logits) = outputs[0].try_extract_tensor::<f32>().or_could_not(TASK)?;
+        let logits = self.model.run(premise, hypothesis)?;
         let total: f32 = logits.iter().map(|logit| logit.exp()).sum();
         let share = |wanted: Label| {
             self.labels
                 .iter()
-                .zip(logits)
+                .zip(&logits)
                 .filter(|(label, _)| **label == wanted)
                 .map(|(_, logit)| logit.exp() / total)
                 .sum()

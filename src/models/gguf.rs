@@ -1,23 +1,16 @@
-//! A SmolLM2 model with an adapter merged in, converted to the GGUF file that llama.cpp loads.
+//! A SmolLM2 model with any adapter merged in, converted to the GGUF file that llama.cpp loads.
 
 use super::Models;
+use super::adapter::Adapter;
 use super::hub::Source;
 use super::weights::{self, Tensor, Weights};
 use crate::error::OrModelError;
-use crate::{Error, Result, hash};
+use crate::{Error, Result};
 use llama_cpp_sys_2 as sys;
 use serde::Deserialize;
 use std::collections::HashMap;
 use std::ffi::{CStr, CString};
-use std::io::Cursor;
 use std::path::{Path, PathBuf};
-
-pub(crate) struct Adapted<'a> {
-    pub base: &'a Source,
-    /// A safetensors file with peft's names.
-    pub adapter: &'a [u8],
-    pub scale: f32,
-}
 
 #[derive(Deserialize)]
 struct Config {
@@ -50,71 +43,50 @@ struct Pairs {
     merges: Vec<String>,
 }
 
-impl Adapted<'_> {
-    pub fn hash(&self) -> String {
-        hash::of_parts([self.base.hash().as_bytes(), self.adapter, &self.scale.to_le_bytes()])[..16].to_owned()
-    }
-
-    /// The converted file, fetched and made first if need be.
-    pub fn file(&self, models: &Models) -> Result<PathBuf> {
-        super::llama::check_processor()?;
-        let folder = models.once(&format!("reader-{}", self.hash()), |draft| {
-            let base = self.base.fetch(models.progress)?;
-            self.convert(&base, &draft.join("model.gguf"), models)
-        })?;
-        Ok(folder.join("model.gguf"))
-    }
-
-    fn convert(&self, base: &Path, output: &Path, models: &Models) -> Result<()> {
-        let config: Config = weights::json(&base.join("config.json"))?;
-        let mut weights = Weights::open(&base.join("model.safetensors"))?;
-        let mut adapter = Weights::new(Cursor::new(self.adapter))?;
-        let mut file = Writer::new();
-        describe(&mut file, &config, weights::json(&base.join("tokenizer.json"))?)?;
-        // The output layer shares these weights.
-        file.tensor("token_embd.weight", &weights.get("model.embed_tokens.weight")?)?;
-        file.tensor("output_norm.weight", &weights.get("model.norm.weight")?)?;
-        let bar = models.progress.steps("Preparing the reader", config.num_hidden_layers as usize);
-        for layer in bar.wrap_iter(0..config.num_hidden_layers) {
-            for (theirs, ours, heads) in [
-                ("input_layernorm", "attn_norm", None),
-                ("self_attn.q_proj", "attn_q", Some(config.num_attention_heads)),
-                ("self_attn.k_proj", "attn_k", Some(config.num_key_value_heads)),
-                ("self_attn.v_proj", "attn_v", None),
-                ("self_attn.o_proj", "attn_output", None),
-                ("post_attention_layernorm", "ffn_norm", None),
-                ("mlp.gate_proj", "ffn_gate", None),
-                ("mlp.up_proj", "ffn_up", None),
-                ("mlp.down_proj", "ffn_down", None),
-            ] {
-                let name = format!("model.layers.{layer}.{theirs}");
-                let mut tensor = weights.get(&format!("{name}.weight"))?;
-                let [down, up] = ["A", "B"].map(|side| format!("base_model.model.{name}.lora_{side}.weight"));
-                if adapter.has(&down) {
-                    merge(&mut tensor, &adapter.get(&down)?, &adapter.get(&up)?, self.scale)?;
-                }
-                if let Some(heads) = heads {
-                    interleave(&mut tensor, heads as usize);
-                }
-                file.tensor(&format!("blk.{layer}.{ours}.weight"), &tensor)?;
-            }
-        }
-        file.write(output)
-    }
+/// The converted file, fetched and made first if need be.
+pub(crate) fn file(base: &Source, adapter: Option<&Adapter>, models: &Models) -> Result<PathBuf> {
+    super::llama::check_processor()?;
+    let hash = adapter.map_or_else(|| base.hash()[..16].to_owned(), |adapter| adapter.hash.clone());
+    let folder = models.once(&format!("reader-{hash}"), |draft| {
+        convert(&base.fetch(models.progress)?, adapter, &draft.join("model.gguf"), models)
+    })?;
+    Ok(folder.join("model.gguf"))
 }
 
-fn merge(weight: &mut Tensor, down: &Tensor, up: &Tensor, scale: f32) -> Result<()> {
-    let rank = down.shape.first().copied().unwrap_or(0);
-    if !matches!(weight.shape[..], [outputs, inputs] if rank > 0 && down.shape == [rank, inputs] && up.shape == [outputs, rank])
-    {
-        return Err(Error::Definition("The adapter was not trained on the model that its manifest names.".into()));
-    }
-    for (row, mix) in weight.values.chunks_mut(down.shape[1]).zip(up.values.chunks(rank)) {
-        for (direction, amount) in down.values.chunks(down.shape[1]).zip(mix) {
-            row.iter_mut().zip(direction).for_each(|(value, step)| *value += scale * amount * step);
+fn convert(base: &Path, adapter: Option<&Adapter>, output: &Path, models: &Models) -> Result<()> {
+    let config: Config = weights::json(&base.join("config.json"))?;
+    let mut weights = Weights::open(&base.join("model.safetensors"))?;
+    let mut changes = adapter.map(Adapter::changes).transpose()?;
+    let mut file = Writer::new();
+    describe(&mut file, &config, weights::json(&base.join("tokenizer.json"))?)?;
+    // The output layer shares these weights.
+    file.tensor("token_embd.weight", &weights.get("model.embed_tokens.weight")?)?;
+    file.tensor("output_norm.weight", &weights.get("model.norm.weight")?)?;
+    let bar = models.progress.steps("Preparing the reader", config.num_hidden_layers as usize);
+    for layer in bar.wrap_iter(0..config.num_hidden_layers) {
+        for (theirs, ours, heads) in [
+            ("input_layernorm", "attn_norm", None),
+            ("self_attn.q_proj", "attn_q", Some(config.num_attention_heads)),
+            ("self_attn.k_proj", "attn_k", Some(config.num_key_value_heads)),
+            ("self_attn.v_proj", "attn_v", None),
+            ("self_attn.o_proj", "attn_output", None),
+            ("post_attention_layernorm", "ffn_norm", None),
+            ("mlp.gate_proj", "ffn_gate", None),
+            ("mlp.up_proj", "ffn_up", None),
+            ("mlp.down_proj", "ffn_down", None),
+        ] {
+            let name = format!("model.layers.{layer}.{theirs}");
+            let mut tensor = weights.get(&format!("{name}.weight"))?;
+            if let Some(changes) = &mut changes {
+                changes.merge(&name, &mut tensor)?;
+            }
+            if let Some(heads) = heads {
+                interleave(&mut tensor, heads as usize);
+            }
+            file.tensor(&format!("blk.{layer}.{ours}.weight"), &tensor)?;
         }
     }
-    Ok(())
+    file.write(output)
 }
 
 /// llama.cpp rotates neighbouring rows of a head, where the published weights pair its two halves.

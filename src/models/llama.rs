@@ -3,7 +3,7 @@
 use crate::error::OrModelError;
 use crate::{Error, Result};
 use llama_cpp_2::context::LlamaContext;
-use llama_cpp_2::context::params::LlamaContextParams;
+use llama_cpp_2::context::params::{LlamaContextParams, LlamaPoolingType};
 use llama_cpp_2::llama_backend::LlamaBackend;
 use llama_cpp_2::llama_batch::LlamaBatch;
 use llama_cpp_2::model::LlamaModel;
@@ -30,6 +30,15 @@ pub(crate) struct Step {
     pub position: usize,
     pub sequence: usize,
     pub wants_logits: bool,
+}
+
+impl Step {
+    /// `tokens` from `position` on, with logits after the last.
+    pub fn run(tokens: &[Token], position: usize, sequence: usize) -> Vec<Self> {
+        let step =
+            |(at, &token)| Self { token, position: position + at, sequence, wants_logits: at + 1 == tokens.len() };
+        tokens.iter().enumerate().map(step).collect()
+    }
 }
 
 pub(crate) struct Decoder<'a> {
@@ -77,9 +86,18 @@ impl LanguageModel {
         self.model.vocab().bos().0 as Token
     }
 
+    pub fn end(&self) -> Token {
+        self.model.vocab().eos().0 as Token
+    }
+
     /// Story text never becomes a control token, however it is spelt.
     pub fn tokens(&self, text: &[u8]) -> Vec<Token> {
         self.model.vocab().tokenize(text, false, false).into_iter().map(|token| token.0 as Token).collect()
+    }
+
+    /// A line and its line break, encoded apart as in training.
+    pub fn line(&self, text: &str) -> Vec<Token> {
+        [self.tokens(text.as_bytes()), self.tokens(b"\n")].concat()
     }
 
     /// The bytes of every token. A control token has none.
@@ -89,7 +107,18 @@ impl LanguageModel {
     }
 
     pub fn decoder(&self) -> Result<Decoder<'_>> {
+        self.context(false)
+    }
+
+    /// It keeps every token's last state, at the cost of every token's logits.
+    pub fn decoder_with_states(&self) -> Result<Decoder<'_>> {
+        self.context(true)
+    }
+
+    fn context(&self, keeps_states: bool) -> Result<Decoder<'_>> {
         let settings = LlamaContextParams::default()
+            .with_embeddings(keeps_states)
+            .with_pooling_type(LlamaPoolingType::None)
             .with_n_ctx(NonZeroU32::new(ROOM as u32))
             .with_n_batch(ROOM as u32)
             .with_n_seq_max(SEQUENCES as u32)
@@ -127,6 +156,11 @@ impl Decoder<'_> {
         let total: f32 = weights.iter().sum();
         weights.iter_mut().for_each(|weight| *weight /= total);
         weights
+    }
+
+    /// The last layer's state at step `index` of the last `feed`.
+    pub fn state(&self, index: usize) -> Result<&[f32]> {
+        self.context.embeddings_ith(index as i32).or_could_not("run the reader")
     }
 
     /// Makes `to` a sequence of the first `length` tokens of `from`. No data is copied.

@@ -1,11 +1,15 @@
 //! llama.cpp, ONNX Runtime, and the files that they need. Knows nothing of stories.
 
+pub(crate) mod adapter;
 mod bart;
+pub(crate) mod chat;
+pub(crate) mod clash;
 pub(crate) mod entailment;
 pub(crate) mod gguf;
 pub(crate) mod hub;
 pub(crate) mod llama;
 mod onnx;
+mod pair;
 mod runtime;
 mod weights;
 

@@ -47,10 +47,11 @@ impl<R: Read + Seek> Weights<R> {
         self.file.seek(SeekFrom::Start(self.data_start + start as u64)).or_could_not(TASK)?;
         self.file.read_exact(&mut bytes).or_could_not(TASK)?;
         let values = match info.dtype {
+            Dtype::I8 => bytes.iter().map(|&value| f32::from(value as i8)).collect(),
             Dtype::F32 => bytes.as_chunks().0.iter().map(|&value| f32::from_le_bytes(value)).collect(),
             Dtype::F16 => bytes.as_chunks().0.iter().map(|&value| f16::from_le_bytes(value).to_f32()).collect(),
             Dtype::BF16 => bytes.as_chunks().0.iter().map(|&value| bf16::from_le_bytes(value).to_f32()).collect(),
-            other => return Err(Error::Model(format!("The tensor {name} is {other:?}, not floating point."))),
+            other => return Err(Error::Model(format!("The tensor {name} is {other:?}, which is not supported."))),
         };
         Ok(Tensor { shape: info.shape.clone(), values })
     }

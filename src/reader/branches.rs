@@ -6,10 +6,12 @@
 //! second person is likely too, a side branch finishes that one line: one side of a true conflict
 //! is often a weak call.
 
-use super::{Line, Reply, Window};
+use super::{Line, Reading, Reply, Window, hooks};
 use crate::Result;
+use crate::models::adapter::Head;
 use crate::models::llama::{Decoder, LanguageModel, SEQUENCES, Step, Token};
-use crate::schema::grammar::{Grammar, Place};
+use crate::schema::grammar::Grammar;
+use std::ops::Range;
 
 /// A line is begun, or a side branch taken, only if it is this likely.
 const LEAST: f32 = 0.12;
@@ -21,19 +23,20 @@ pub(super) struct Writer<'a> {
     model: &'a LanguageModel,
     decoder: Decoder<'a>,
     grammar: &'a Grammar,
+    hooks: Head,
     pieces: Vec<Vec<u8>>,
     /// `##`
     done: Token,
     sequences_used: usize,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Branch {
     sentence: usize,
     sequence: usize,
-    /// Tokens that the model has seen, and those chosen since.
+    /// How many tokens the model has seen, and the one chosen since.
     length: usize,
-    pending: Vec<Token>,
+    chosen: Token,
     written: Vec<u8>,
     called_for: f32,
     parts: Vec<f32>,
@@ -41,11 +44,12 @@ struct Branch {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(model: &'a LanguageModel, grammar: &'a Grammar) -> Result<Self> {
+    pub fn new(model: &'a LanguageModel, grammar: &'a Grammar, hooks: Head) -> Result<Self> {
         Ok(Self {
             model,
-            decoder: model.decoder()?,
+            decoder: model.decoder_with_states()?,
             grammar,
+            hooks,
             pieces: model.pieces(),
             done: model.tokens(b"##")[0],
             sequences_used: 0,
@@ -71,10 +75,25 @@ impl<'a> Writer<'a> {
     fn try_write(&mut self, window: &Window) -> Result<Vec<Reply>> {
         self.decoder.clear();
         self.sequences_used = 1;
-        let (mut steps, mut waiting) = self.prose(window);
-        let mut replies: Vec<Reply> = vec![Ok(Vec::new()); waiting.len()];
-        while !waiting.is_empty() {
-            self.decoder.feed(&steps)?;
+        let (tokens, sentences) = self.prose(window);
+        let mut steps = Step::run(&tokens, 0, 0);
+        steps.iter_mut().for_each(|step| step.wants_logits = true);
+        self.decoder.feed(&steps)?;
+        let (mut replies, mut waiting) = (Vec::new(), Vec::new());
+        for (sentence, words) in sentences.into_iter().enumerate() {
+            let states =
+                words.clone().map(|at| Ok((tokens[at], self.decoder.state(at)?))).collect::<Result<Vec<_>>>()?;
+            replies.push(Ok(Reading { lines: Vec::new(), hooks: hooks::of(&self.hooks, states.into_iter()) }));
+            let branch = Branch {
+                sentence,
+                length: words.end + 1,
+                called_for: 1.0,
+                lines_left: MOST_LINES,
+                ..Branch::default()
+            };
+            waiting.push((words.end, branch));
+        }
+        loop {
             let mut live = Vec::new();
             for (index, branch) in waiting {
                 let sentence = branch.sentence;
@@ -83,52 +102,27 @@ impl<'a> Writer<'a> {
                     None => replies[sentence] = Err("the model had no token that the grammar allows".into()),
                 }
             }
-            live.retain_mut(|branch| finish_line(branch, &mut replies[branch.sentence]));
-            (steps, waiting) = (Vec::new(), Vec::new());
-            for mut branch in live {
-                let last = branch.length + branch.pending.len() - 1;
-                let pending = (branch.length..).zip(branch.pending.drain(..));
-                steps.extend(pending.map(|(position, token)| Step {
-                    token,
-                    position,
-                    sequence: branch.sequence,
-                    wants_logits: position == last,
-                }));
-                branch.length = last + 1;
-                waiting.push((steps.len() - 1, branch));
+            live.retain_mut(|branch| finish_line(self.grammar, branch, &mut replies[branch.sentence]));
+            if live.is_empty() {
+                return Ok(replies);
             }
+            let steps: Vec<Step> =
+                live.iter().flat_map(|branch| Step::run(&[branch.chosen], branch.length, branch.sequence)).collect();
+            self.decoder.feed(&steps)?;
+            waiting =
+                live.into_iter().map(|branch| Branch { length: branch.length + 1, ..branch }).enumerate().collect();
         }
-        Ok(replies)
     }
 
-    /// The window as sequence 0, and for each sentence its last step and its branch.
-    fn prose(&self, window: &Window) -> (Vec<Step>, Vec<(usize, Branch)>) {
-        let (mut tokens, mut branches) = (vec![self.model.start()], Vec::new());
-        for (index, text) in window.sentences.iter().enumerate() {
-            tokens.extend(self.model.tokens(format!("## {text}").as_bytes()));
-            tokens.extend(self.model.tokens(b"\n"));
-            if let Some(sentence) = index.checked_sub(window.context) {
-                let (pending, written, parts) = Default::default();
-                let branch = Branch {
-                    sentence,
-                    sequence: 0,
-                    length: tokens.len(),
-                    pending,
-                    written,
-                    called_for: 1.0,
-                    parts,
-                    lines_left: MOST_LINES,
-                };
-                branches.push((tokens.len() - 1, branch));
-            }
+    /// The window's tokens, and for each sentence to be read those between its `##` and its line break.
+    fn prose(&self, window: &Window) -> (Vec<Token>, Vec<Range<usize>>) {
+        let (mut tokens, mut sentences) = (vec![self.model.start()], Vec::new());
+        for text in window.sentences {
+            let start = tokens.len() + 1;
+            tokens.extend(self.model.line(&format!("## {text}")));
+            sentences.push(start..tokens.len() - 1);
         }
-        let step = |(position, token)| Step {
-            token,
-            position,
-            sequence: 0,
-            wants_logits: branches.iter().any(|(end, _)| *end == position),
-        };
-        (tokens.into_iter().enumerate().map(step).collect(), branches)
+        (tokens, sentences.split_off(window.context))
     }
 
     /// What a branch becomes with its next token: nothing if it has no more to say, two if it forks.
@@ -144,13 +138,12 @@ impl<'a> Writer<'a> {
         let mut ranked: Vec<(Token, f32)> =
             chances.into_iter().enumerate().filter(|(_, chance)| *chance > 0.0).collect();
         ranked.sort_unstable_by(|a, b| b.1.total_cmp(&a.1));
-        let part = self.grammar.place(&branch.written).map_or(0, |place| place.part);
         let so_far = branch.called_for * branch.parts.iter().skip(1).product::<f32>();
         if branch.called_for * branch.parts.iter().take(3).skip(1).product::<f32>() < HOPELESS {
             return Ok(Some(Vec::new()));
         }
-        let is_choice =
-            (part == 1 && branch.written.ends_with(b".")) || (part == 2 && branch.written.ends_with(b"(\""));
+        // The call's name comes first, and after it the first word of whom it is about.
+        let is_choice = !branch.written.contains(&b' ');
         let may_fork = is_choice && self.sequences_used < SEQUENCES;
 
         let mut taken = Vec::new();
@@ -160,13 +153,9 @@ impl<'a> Writer<'a> {
                 break;
             }
             let written = [&branch.written[..], &self.pieces[token]].concat();
-            let Some(Place { forced, .. }) = self.grammar.place(&written).filter(|_| !self.pieces[token].is_empty())
-            else {
-                continue;
-            };
-            let mut next = Branch { written: [written, forced.clone()].concat(), ..branch.clone() };
-            next.pending = [vec![token], self.forced_tokens(&forced)].concat();
-            next.parts.resize(part + 1, 1.0);
+            let Some(part) = self.grammar.part(&written).filter(|_| !self.pieces[token].is_empty()) else { continue };
+            let mut next = Branch { written, chosen: token, ..branch.clone() };
+            next.parts.resize(next.parts.len().max(part + 1), 1.0);
             next.parts[part] *= chance;
             if !taken.is_empty() {
                 next.lines_left = 1;
@@ -180,25 +169,13 @@ impl<'a> Writer<'a> {
         }
         Ok(Some(taken).filter(|taken| !taken.is_empty()))
     }
-
-    /// In training, a call and its line break were encoded apart.
-    fn forced_tokens(&self, forced: &[u8]) -> Vec<Token> {
-        let (code, line_break) = forced.split_at(forced.strip_suffix(b"\n").unwrap_or(forced).len());
-        [code, line_break]
-            .into_iter()
-            .filter(|part| !part.is_empty())
-            .flat_map(|part| self.model.tokens(part))
-            .collect()
-    }
 }
 
 /// Moves a finished line into its reply. Says whether the branch goes on.
-fn finish_line(branch: &mut Branch, reply: &mut Reply) -> bool {
-    let Ok(lines) = reply else { return false };
-    if !branch.written.ends_with(b"\n") {
-        return true;
-    }
-    let code = String::from_utf8_lossy(&std::mem::take(&mut branch.written)).trim_end().to_owned();
+fn finish_line(grammar: &Grammar, branch: &mut Branch, reply: &mut Reply) -> bool {
+    let Ok(Reading { lines, .. }) = reply else { return false };
+    let Some(code) = grammar.python(&branch.written) else { return true };
+    branch.written.clear();
     let line = Line { code, called_for: branch.called_for, parts: std::mem::take(&mut branch.parts) };
     match lines.iter_mut().find(|earlier| earlier.code == line.code) {
         Some(earlier) if earlier.probability() < line.probability() => *earlier = line,

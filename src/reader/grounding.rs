@@ -25,26 +25,6 @@ fn mend_birthplace(update: &mut Update, sentence: &str) {
     }
 }
 
-/// The reader misspells rare names. One that is not in the prose it saw becomes the nearest that is.
-pub(crate) fn mend_name(written: &mut String, seen: &[&str]) {
-    if written.contains(' ')
-        || !written.starts_with(char::is_uppercase)
-        || written.len() < 3
-        || seen.iter().any(|text| text.contains(written.as_str()))
-    {
-        return;
-    }
-    let names = seen
-        .iter()
-        .flat_map(|text| words::split(text))
-        .filter(|word| word.is_capitalised() && !words::is_function_word(&word.lower));
-    let nearest =
-        names.map(|word| (strsim::jaro_winkler(written, word.text), word.text)).max_by(|a, b| a.0.total_cmp(&b.0));
-    if let Some((_, name)) = nearest.filter(|(likeness, _)| *likeness >= 0.8) {
-        *written = name.to_owned();
-    }
-}
-
 /// "I have never been treasurer" is no job, and "without a coat" no coat.
 fn is_denied(update: &Update, sentence: &str) -> bool {
     let asserted = match (update.call.as_str(), &update.values[..]) {

@@ -3,13 +3,16 @@
 
 mod branches;
 pub(crate) mod grounding;
+pub(crate) mod hooks;
 pub(crate) mod labels;
+mod question;
 mod trained;
 mod windows;
 
 use crate::progress::Progress;
 use crate::store::Cache;
 use crate::{Result, hash};
+pub(crate) use question::Quoted;
 use serde::{Deserialize, Serialize};
 pub(crate) use trained::Trained;
 pub(crate) use windows::Window;
@@ -24,8 +27,15 @@ pub(crate) struct Line {
     pub parts: Vec<f32>,
 }
 
-/// A sentence's code, or why it has none.
-pub(crate) type Reply = std::result::Result<Vec<Line>, String>;
+/// What was made of one sentence.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub(crate) struct Reading {
+    pub lines: Vec<Line>,
+    pub hooks: Vec<hooks::Hook>,
+}
+
+/// A sentence's reading, or why it has none.
+pub(crate) type Reply = std::result::Result<Reading, String>;
 
 pub(crate) trait Reader {
     /// All that a reply depends on, besides its window.
@@ -33,6 +43,9 @@ pub(crate) trait Reader {
 
     /// Calls `answer` for each window in turn, with a reply for each of its sentences.
     fn read(&self, windows: &[&Window], answer: &mut dyn FnMut(Vec<Reply>)) -> Result<()>;
+
+    /// What `sentences` say to a question, and the words that show it.
+    fn answer(&self, sentences: &[&str], question: &str) -> Result<Option<Quoted>>;
 }
 
 impl Line {
@@ -44,9 +57,13 @@ impl Line {
     }
 }
 
-/// The code of a reply; none if it failed.
+/// The lines of a reply; none if it failed.
+pub(crate) fn lines(reply: &Reply) -> &[Line] {
+    reply.as_ref().map_or(&[], |reading| &reading.lines)
+}
+
 pub(crate) fn program(reply: &Reply) -> String {
-    reply.iter().flatten().map(|line| format!("{}\n", line.code)).collect()
+    lines(reply).iter().map(|line| format!("{}\n", line.code)).collect()
 }
 
 /// A reply for each sentence of each passage. No window spans two passages.

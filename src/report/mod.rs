@@ -82,6 +82,8 @@ pub struct Run {
     pub model: String,
     /// The entailment model, with its revision.
     pub entailment: String,
+    /// The model of the second look, with the revision and a hash that covers the adapter.
+    pub second_look: String,
     /// The schema's name and hash.
     pub schema: String,
     /// A hash of the logic modules.

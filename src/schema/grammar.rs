@@ -1,107 +1,80 @@
-//! The lines that a reader may write: `standing.call(literal, ...)` and a line break.
-//! It works on bytes, since a token may end inside a character.
+//! The lines that the trained reader may write, and the Python that each stands for.
+//!
+//! It leaves out the punctuation that a call would force on it: `said.age("Ada", 9)` is written
+//! `age Ada| 9|said`, and the standing `world` goes without saying. That halves the tokens, and
+//! gives a name the same tokens as it has in the prose, so that it is copied rightly.
+//! The grammar works on bytes, since a token may end inside a character.
 
-use super::{Kind, Schema};
+use super::{Call, Kind, Schema};
 
 const LONGEST_TEXT: usize = 80;
 const MOST_DIGITS: usize = 4;
+const PLAIN_STANDING: &str = "world";
 
 pub(crate) struct Grammar {
-    lines: Vec<Vec<Piece>>,
-}
-
-enum Piece {
-    Exactly(String),
-    OneOf(Vec<String>),
-    Text,
-    Digits,
-}
-
-/// How far an acceptable beginning has come.
-#[derive(Debug, PartialEq)]
-pub(crate) struct Place {
-    /// What the next byte belongs to: 0 the standing, 1 the call's name, 2 onwards its arguments.
-    pub part: usize,
-    /// Bytes that must come next, whatever the model thinks.
-    pub forced: Vec<u8>,
+    calls: Vec<Call>,
 }
 
 impl Grammar {
     pub fn of(schema: &Schema) -> Self {
-        let mut lines = Vec::new();
-        for call in &schema.calls {
-            for standing in &call.standings {
-                let mut pieces = Vec::new();
-                let mut fixed = format!("{standing}.{}(", call.name);
-                for (index, argument) in call.arguments.iter().enumerate() {
-                    let (quote, value) = match &argument.kind {
-                        Kind::Integer => ("", Piece::Digits),
-                        Kind::OneOf(options) => ("\"", Piece::OneOf(options.clone())),
-                        Kind::Text | Kind::Concepts(_) => ("\"", Piece::Text),
-                    };
-                    pieces.extend([Piece::Exactly(fixed + quote), value]);
-                    fixed = format!("{quote}{}", if index + 1 < call.arguments.len() { ", " } else { ")\n" });
-                }
-                pieces.push(Piece::Exactly(fixed));
-                lines.push(pieces);
-            }
-        }
-        Self { lines }
+        Self { calls: schema.calls.clone() }
     }
 
+    /// What the last byte belongs to: 0 the standing, 1 the call's name, 2 onwards its arguments.
     /// `None` if no line begins with `written`.
-    pub fn place(&self, written: &[u8]) -> Option<Place> {
-        let mut matches = self.lines.iter().filter_map(|pieces| follow(pieces, written));
-        let (piece, mut forced) = matches.next()?;
-        for (_, other) in matches {
-            forced = &forced[..forced.iter().zip(other).take_while(|(a, b)| a == b).count()];
-        }
-        let part = if piece == 0 {
-            usize::from(written.contains(&b'.')) + usize::from(forced.is_empty() && written.contains(&b'('))
-        } else {
-            2 + (piece - 1) / 2
+    pub fn part(&self, written: &[u8]) -> Option<usize> {
+        let (body, is_whole) = written.strip_suffix(b"\n").map_or((written, false), |body| (body, true));
+        let Some(space) = body.iter().position(|&byte| byte == b' ') else {
+            return (!is_whole && self.calls.iter().any(|call| call.name.as_bytes().starts_with(body))).then_some(1);
         };
-        Some(Place { part, forced: forced.to_vec() })
+        let call = self.calls.iter().find(|call| call.name.as_bytes() == &body[..space])?;
+        let fields: Vec<&[u8]> = body[space..].split(|&byte| byte == b'|').collect();
+        let (count, wanted) = (fields.len(), call.arguments.len());
+        let fits = |(index, field): (usize, &&[u8])| {
+            let is_closed = is_whole || index + 1 < count;
+            match (call.arguments.get(index), field.strip_prefix(b" ")) {
+                (Some(argument), Some(value)) => is_value(&argument.kind, value, is_closed),
+                (Some(_), None) => field.is_empty() && !is_closed,
+                (None, _) => is_one_of(call.standings.iter().filter(|name| *name != PLAIN_STANDING), field, is_closed),
+            }
+        };
+        let may_end = count > wanted || (count == wanted && call.standings.iter().any(|name| name == PLAIN_STANDING));
+        let part = if is_whole || count > wanted { 0 } else { 1 + count - usize::from(body.ends_with(b"|")) };
+        (count <= wanted + 1 && (may_end || !is_whole) && fields.iter().enumerate().all(fits)).then_some(part)
+    }
+
+    /// The Python for a whole line that `part` accepted.
+    pub fn python(&self, line: &[u8]) -> Option<String> {
+        let (name, rest) = str::from_utf8(line).ok()?.strip_suffix('\n')?.split_once(' ')?;
+        let (call, mut fields) = (self.calls.iter().find(|call| call.name == name)?, rest.split('|').map(str::trim));
+        let literal =
+            |kind: &Kind, value| if *kind == Kind::Integer { format!("{value}") } else { format!("\"{value}\"") };
+        let values: Vec<String> =
+            call.arguments.iter().zip(&mut fields).map(|(argument, value)| literal(&argument.kind, value)).collect();
+        Some(format!("{}.{name}({})", fields.next().unwrap_or(PLAIN_STANDING), values.join(", ")))
     }
 }
 
-/// The piece in which `written` runs out, and what is left of it if it is fixed.
-fn follow<'a>(pieces: &'a [Piece], mut written: &[u8]) -> Option<(usize, &'a [u8])> {
-    for (index, piece) in pieces.iter().enumerate() {
-        let run = |test: fn(&u8) -> bool| written.iter().take_while(|byte| test(byte)).count();
-        let length = match piece {
-            Piece::Exactly(fixed) => match fixed.as_bytes().strip_prefix(written) {
-                Some(rest) if !rest.is_empty() => return Some((index, rest)),
-                _ => written.starts_with(fixed.as_bytes()).then_some(fixed.len())?,
-            },
-            Piece::OneOf(options) => {
-                let value = &written[..run(|byte| *byte != b'"')];
-                let is_open = value.len() == written.len();
-                options
-                    .iter()
-                    .find(|option| option.as_bytes() == value || (is_open && option.as_bytes().starts_with(value)))?;
-                value.len()
-            }
-            Piece::Text => {
-                let length = run(|byte| !matches!(byte, b'"' | b'\\' | 0..=31));
-                // A value ends between characters, so a long one has room to finish its last.
-                match std::str::from_utf8(&written[..length]) {
-                    Ok(text) if text.chars().count() <= LONGEST_TEXT => length,
-                    Err(cut) if cut.error_len().is_none() && length == written.len() && length < LONGEST_TEXT => length,
-                    _ => return None,
-                }
-            }
-            Piece::Digits => Some(run(u8::is_ascii_digit))
-                .filter(|&digits| digits <= MOST_DIGITS && (digits < 2 || written[0] != b'0'))?,
-        };
-        if length == written.len() && !matches!(piece, Piece::Exactly(_)) {
-            return Some((index, &[]));
-        } else if length == 0 {
-            return None;
-        }
-        written = &written[length..];
+fn is_one_of<'a>(options: impl IntoIterator<Item = &'a String>, value: &[u8], is_closed: bool) -> bool {
+    options.into_iter().any(|option| option.as_bytes() == value || (!is_closed && option.as_bytes().starts_with(value)))
+}
+
+fn is_value(kind: &Kind, value: &[u8], is_closed: bool) -> bool {
+    if is_closed && value.trim_ascii().is_empty() {
+        return false;
     }
-    written.is_empty().then_some((pieces.len() - 1, &[]))
+    match kind {
+        Kind::OneOf(options) => is_one_of(options, value, is_closed),
+        Kind::Integer => {
+            value.len() <= MOST_DIGITS && value.iter().all(u8::is_ascii_digit) && (value.len() < 2 || value[0] != b'0')
+        }
+        _ if value.iter().any(|byte| matches!(byte, b'"' | b'\\' | 0..=31)) => false,
+        // A value ends between characters, so a long one has room to finish its last.
+        Kind::Text | Kind::Concepts(_) => match str::from_utf8(value) {
+            Ok(text) => text.chars().count() <= LONGEST_TEXT,
+            Err(cut) => cut.error_len().is_none() && !is_closed && value.len() < LONGEST_TEXT,
+        },
+    }
 }
 
 #[cfg(test)]
@@ -110,45 +83,46 @@ mod tests {
     use crate::schema::fiction;
 
     #[test]
-    fn every_beginning_of_a_good_line_is_accepted() {
+    fn every_beginning_of_a_good_line_is_accepted_and_the_whole_is_python() {
         let grammar = Grammar::of(&fiction());
-        for line in ["said.look(\"Inês\", \"eyes\", \"grey\")\n", "past.age(\"Tom\", 42)\n", "world.scene(\"dream\")\n"]
-        {
-            assert!((0..=line.len()).all(|end| grammar.place(&line.as_bytes()[..end]).is_some()), "{line}");
+        for (line, python) in [
+            ("look Inês| eyes| grey|said\n", r#"said.look("Inês", "eyes", "grey")"#),
+            ("age Tom| 42|past\n", r#"past.age("Tom", 42)"#),
+            ("scene dream\n", r#"world.scene("dream")"#),
+        ] {
+            assert!((0..=line.len()).all(|end| grammar.part(&line.as_bytes()[..end]).is_some()), "{line}");
+            assert_eq!(grammar.python(line.as_bytes()).unwrap(), python);
         }
     }
 
     #[test]
     fn anything_else_is_refused() {
         let grammar = Grammar::of(&fiction());
-        let endless = format!("world.dead(\"{}", "a".repeat(81));
+        let endless = format!("dead {}", "a".repeat(81));
         for line in [
             "import",
-            "world.fly",
-            "said.here",
-            "world.age(\"Tom\", \"",
-            "world.age(\"Tom\", 07",
-            "world.dead(\"\"",
-            "world.dead(\"a\\",
-            "world.dead(\"a\",",
-            "world.scene(\"dre\"",
-            "world.dead(\"a\")\nw",
+            "fly ",
+            "here Tom|",
+            "age Tom| x",
+            "age Tom| 07",
+            "age Tom\n",
+            "dead \n",
+            "dead a\\",
+            "dead a\"",
+            "dead a| b",
+            "dead a|said|",
+            "scene dre\n",
+            "dead a\nd",
             &endless,
         ] {
-            assert_eq!(grammar.place(line.as_bytes()), None, "{line}");
+            assert_eq!(grammar.part(line.as_bytes()), None, "{line}");
         }
     }
 
     #[test]
-    fn punctuation_is_forced_and_choices_are_not() {
+    fn each_byte_counts_towards_its_part() {
         let grammar = Grammar::of(&fiction());
-        let place = |line: &str| {
-            grammar.place(line.as_bytes()).map(|place| (place.part, String::from_utf8(place.forced).unwrap())).unwrap()
-        };
-        assert_eq!(place("world"), (0, ".".into()));
-        assert_eq!(place("world."), (1, "".into()));
-        assert_eq!(place("world.look"), (1, "(\"".into()));
-        assert_eq!(place("world.look(\""), (2, "".into()));
-        assert_eq!(place("world.look(\"Ann\", \""), (3, "".into()));
+        let parts = ["job", "job Ann", "job Ann|", "job Ann| cook", "job Ann| cook|", "job Ann| cook\n"];
+        assert_eq!(parts.map(|line| grammar.part(line.as_bytes()).unwrap()), [1, 2, 2, 3, 0, 0]);
     }
 }

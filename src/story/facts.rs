@@ -40,14 +40,7 @@ fn run(manuscript: &Manuscript, replies: &mut [Reply], schema: &Schema) -> Resul
             *reply = Err(cause);
             Vec::new()
         });
-        for (line, mut update) in reply.iter().flatten().zip(updates) {
-            let seen: Vec<&str> = manuscript.sentences[sentence.saturating_sub(25)..=sentence]
-                .iter()
-                .map(|seen| seen.text.as_str())
-                .collect();
-            if schema.call(&update.call).is_some_and(|call| allows(&call.arguments[0].kind, "character")) {
-                grounding::mend_name(&mut update.values[0], &seen);
-            }
+        for (line, mut update) in crate::reader::lines(reply).iter().zip(updates) {
             let confidence = line.probability() * grounding::support(&mut update, &manuscript.sentences[sentence].text);
             if confidence > 0.02 {
                 calls.push(Call { sentence, update, confidence, standing: line.parts.first().copied().unwrap_or(1.0) });

@@ -1,6 +1,7 @@
 //! From a reader's replies to a story understood: its cast, its timeline and its facts.
 
 mod facts;
+mod setting;
 
 use crate::Result;
 use crate::cast::{Cast, Who};
@@ -54,9 +55,8 @@ impl Story {
         for (index, reply) in self.replies[..end].iter().enumerate() {
             python += &format!("## {}\n", self.text(index));
             match reply {
-                Ok(lines) => {
-                    python.extend(lines.iter().map(|line| format!("{}  # {:.2}\n", line.code, line.probability())))
-                }
+                Ok(reading) => python
+                    .extend(reading.lines.iter().map(|line| format!("{}  # {:.2}\n", line.code, line.probability()))),
                 Err(reason) => python += &format!("# Not read: {}\n", reason.replace(char::is_control, " ")),
             }
         }

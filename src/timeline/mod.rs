@@ -1,5 +1,7 @@
 //! When each sentence happens. Scenes follow text order, except dreams and memories, which stand
-//! outside it and end at a scene break at the latest. Knows nothing of checks.
+//! outside it and end at a scene break at the latest, and scenes of another strand. Knows nothing of checks.
+
+mod strands;
 
 use crate::english::calendar::{self, Jump};
 use crate::english::phrases;
@@ -30,13 +32,17 @@ pub(crate) struct Timeline {
     pub moments: Vec<Moment>,
     /// The jump that each sentence states.
     pub jumps: Vec<Option<Jump>>,
+    strands: Vec<usize>,
 }
 
 impl Timeline {
     pub fn of(manuscript: &Manuscript, facts: &[Fact], premise: usize) -> Self {
         let sentences = &manuscript.sentences;
-        let mut timeline =
-            Self { moments: vec![Moment::default(); sentences.len()], jumps: vec![None; sentences.len()] };
+        let mut timeline = Self {
+            moments: vec![Moment::default(); sentences.len()],
+            jumps: vec![None; sentences.len()],
+            strands: strands::of(manuscript),
+        };
         timeline.mark_asides(sentences, facts);
         let mut spans: Vec<Option<&Fact>> = vec![None; sentences.len()];
         for fact in facts
@@ -83,6 +89,11 @@ impl Timeline {
         self.moments[sentence].aside
     }
 
+    /// Whether the story's time can be taken to run from one sentence to the other.
+    pub fn are_in_order(&self, earlier: usize, later: usize) -> bool {
+        self.strands[earlier] == self.strands[later]
+    }
+
     fn mark_asides(&mut self, sentences: &[Sentence], facts: &[Fact]) {
         // The reader suspects a dream wherever someone sleeps.
         let counts =
@@ -98,6 +109,7 @@ impl Timeline {
             let narrates = |pattern: &regex::Regex| {
                 pattern.find_iter(&sentence.text).any(|found| !sentence.is_speech_at(found.start()))
             };
+            let before = open;
             if narrates(phrases!(r"dream(ed|t|s) (that|he|she|I|they)|in (his|her|my|the|a) dream")) {
                 open = begins(Standing::Unreal, false);
             } else if narrates(phrases!(
@@ -111,16 +123,22 @@ impl Timeline {
                 match scene.value.as_str() {
                     "dream" => open = begins(Standing::Unreal, scene.confidence >= 0.4),
                     "memory" => open = open.or(begins(Standing::Past, scene.confidence >= 0.4)),
+                    // The reader may take the present tense of a memory for the present.
+                    _ if open != before => {}
                     _ => (wakes, is_marked) = (true, true),
                 }
             }
             // A dream is often known for one only on waking.
-            let was_dream =
-                || sentences[index..].iter().take(3).any(|near| phrases!("dream\\w*|nightmare").is_match(&near.text));
+            let dreamt =
+                || (0..index).rev().take_while(|&earlier| sentences[earlier].paragraph == sentence.paragraph).take(12);
+            let was_dream = || {
+                sentences[index..].iter().take(3).any(|near| phrases!("dream\\w*|nightmare").is_match(&near.text))
+                    || dreamt()
+                        .last()
+                        .is_some_and(|first| phrases!("night|a?sleep|slept").is_match(&sentences[first].text))
+            };
             if wakes && open.take().is_none() && (is_marked || was_dream()) && narrates(phrases!("woke|wakes|awoke")) {
-                let dreamt =
-                    (0..index).rev().take_while(|&earlier| sentences[earlier].paragraph == sentence.paragraph).take(12);
-                dreamt.for_each(|earlier| self.moments[earlier].aside = Some(Standing::Unreal));
+                dreamt().for_each(|earlier| self.moments[earlier].aside = Some(Standing::Unreal));
             }
             self.moments[index].aside = open.map(|(standing, ..)| standing);
         }

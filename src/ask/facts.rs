@@ -1,5 +1,7 @@
-//! Questions answered from the world, with the sentences behind the answer.
+//! Answers from the facts: the state of the world, and the family tree that the solver derives.
 
+use super::{Found, Question};
+use crate::Result;
 use crate::cast::Who;
 use crate::checks::kinship;
 use crate::definitions::Definitions;
@@ -9,99 +11,43 @@ use crate::logic::Term;
 use crate::story::Story;
 use crate::world::state::{self, Entry, State};
 use crate::world::{Standing, Subject};
-use crate::{Coverage, Error, Passage, Result, manuscript};
-use regex::Regex;
-use serde::Serialize;
 
-/// The reply to a question. Its `Display` is the terminal form.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Answer {
-    /// Of the JSON format.
-    pub version: u32,
-    /// A few words, or `None` when the story does not say.
-    pub answer: Option<String>,
-    /// The sentences that say so.
-    pub evidence: Vec<Passage>,
-    /// How much of the story so far was read.
-    pub coverage: Coverage,
-}
+/// An answer and its sentences.
+type Cited = Option<(String, Vec<usize>)>;
 
-pub(crate) enum Question {
-    Where(String),
-    WhoHas(String),
-    WhoKnows(String),
-    Related(String, String),
-    /// "Who is Ada's brother?"
-    Relative(String, Relation),
-    /// The whole question, which names someone and perhaps an attribute.
-    Like(String),
-}
-
-type Found = Option<(String, Vec<usize>)>;
-
-impl Question {
-    pub fn parse(question: &str) -> Result<Self> {
-        let plain = manuscript::as_prose(question);
-        let plain = plain.trim_end_matches(['?', '.', ' ']);
-        let parts = |pattern: &str| {
-            let found = Regex::new(&format!("(?i)^{pattern}(?: now| at the end.*)?$"))
-                .expect("the patterns below are valid")
-                .captures(plain)?;
-            Some([1, 2].map(|group| found.get(group).map_or("", |part| part.as_str()).to_owned()))
-        };
-        let related = || {
-            parts("how (?:is|was) (.+) related to (.+?)")
-                .or_else(|| parts("how (?:are|were) (.+) and (.+) related"))
-                .or_else(|| parts("what (?:relation )?(?:is|was) (.+) to (.+?)"))
-        };
-        let relative = || {
-            parts("who (?:is|was) (.+)'s (.+?)")
-                .and_then(|[of, relation]| Some(Self::Relative(of, Relation::named(&relation)?)))
-        };
-        parts("where(?:'s| is| are| was| were) (.+?)")
-            .map(|[who, _]| Self::Where(who))
-            .or_else(|| parts("who (?:has|had|holds|owns|keeps|carries|is holding|is carrying|ends up with)(?: got)? (.+?)").map(|[thing, _]| Self::WhoHas(thing)))
-            .or_else(|| parts("who (?:knows|knew)(?: about| that| of)? (.+?)").map(|[what, _]| Self::WhoKnows(what)))
-            .or_else(|| related().map(|[one, other]| Self::Related(one, other)))
-            .or_else(relative)
-            .or_else(|| parts("(?:what|which|how old|how tall|describe|where does|where did) (.+)").map(|_| Self::Like(plain.to_owned())))
-            .ok_or_else(|| Error::Input("Ask where someone is, who has a thing, who knows a thing, how two people are related, or what someone is like.".into()))
-    }
-
-    pub fn answer(&self, story: &Story, end: usize, definitions: &Definitions) -> Result<Answer> {
-        let asked = Asked { story, end, state: state::at(story, end) };
-        let found = match self {
-            Self::Where(who) => asked.place(who),
-            Self::WhoHas(thing) => {
-                words::head(thing).and_then(|head| asked.detail(&Subject::Thing(head), "held by")).map(cited)
-            }
-            Self::WhoKnows(what) => asked.knowers(what),
-            Self::Related(one, other) => {
-                let pair = asked.person(one).zip(asked.person(other));
-                let tie = asked.ties(definitions)?.into_iter().find(|tie| Some((tie.who, tie.of)) == pair);
-                tie.map(|tie| (tie.relation.word().to_owned(), tie.sentences))
-            }
-            Self::Relative(of, relation) => {
-                let fits = |tie: &Tie| {
-                    Some(tie.of) == asked.person(of)
-                        && tie.relation.tie == relation.tie
-                        && crate::english::names::may_agree(tie.relation.sex, relation.sex)
-                };
-                asked
-                    .ties(definitions)?
-                    .into_iter()
-                    .find(fits)
-                    .map(|tie| (story.cast.name(tie.who).to_owned(), tie.sentences))
-            }
-            Self::Like(question) => asked.description(question),
-        };
-        let (answer, mut sentences) = found.map_or((None, Vec::new()), |(answer, sentences)| (Some(answer), sentences));
-        sentences.sort_unstable();
-        sentences.dedup();
-        let evidence = sentences.into_iter().map(|sentence| story.manuscript.passage(sentence)).collect();
-        Ok(Answer { version: 1, answer, evidence, coverage: Coverage::of(story, end) })
-    }
+pub(super) fn answer(
+    question: &Question,
+    story: &Story,
+    end: usize,
+    definitions: &Definitions,
+) -> Result<Option<Found>> {
+    let asked = Asked { story, end, state: state::at(story, end) };
+    let found = match question {
+        Question::Where(who) => asked.place(who),
+        Question::WhoHas(thing) => {
+            words::head(thing).and_then(|head| asked.detail(&Subject::Thing(head), "held by")).map(cited)
+        }
+        Question::WhoKnows(what) => asked.knowers(what),
+        Question::Related(one, other) => {
+            let pair = asked.person(one).zip(asked.person(other));
+            let tie = asked.ties(definitions)?.into_iter().find(|tie| Some((tie.who, tie.of)) == pair);
+            tie.map(|tie| (tie.relation.word().to_owned(), tie.sentences))
+        }
+        Question::Relative(of, relation) => {
+            let fits = |tie: &Tie| {
+                Some(tie.of) == asked.person(of)
+                    && tie.relation.tie == relation.tie
+                    && crate::english::names::may_agree(tie.relation.sex, relation.sex)
+            };
+            asked
+                .ties(definitions)?
+                .into_iter()
+                .find(fits)
+                .map(|tie| (story.cast.name(tie.who).to_owned(), tie.sentences))
+        }
+        Question::Like(question) => asked.description(question),
+    };
+    Ok(found.map(|(answer, sentences)| Found { answer, sentences }))
 }
 
 fn cited(entry: &Entry) -> (String, Vec<usize>) {
@@ -142,7 +88,7 @@ impl Asked<'_> {
 
     /// The story seldom says that each person in a scene is in its place, so someone who is seen
     /// after a scene's place is given is there.
-    fn place(&self, written: &str) -> Found {
+    fn place(&self, written: &str) -> Cited {
         let Some(who) = self.person(written) else {
             let thing = self.state.get(&Subject::Thing(words::head(written)?))?;
             let entry = ["held by", "place"]
@@ -177,7 +123,7 @@ impl Asked<'_> {
     }
 
     /// Those who learn it on the page, or say it.
-    fn knowers(&self, what: &str) -> Found {
+    fn knowers(&self, what: &str) -> Cited {
         let story = self.story;
         let wanted: Vec<String> = words::stems(what);
         let covers = |text: &str| {
@@ -235,7 +181,7 @@ impl Asked<'_> {
         Ok(ties)
     }
 
-    fn description(&self, question: &str) -> Found {
+    fn description(&self, question: &str) -> Cited {
         let asked = words::split(question);
         let named = asked
             .iter()
@@ -275,41 +221,5 @@ impl Asked<'_> {
         let all: Vec<String> = details().map(|(attribute, entry)| format!("{attribute}: {}", entry.value)).collect();
         (is_general && !all.is_empty())
             .then(|| (all.join("; "), details().map(|(_, entry)| entry.fact.sentence).collect()))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::Question;
-    use crate::checks::testing;
-
-    #[test]
-    fn answers_come_from_the_story_so_far_or_not_at_all() {
-        let checker = testing::checker();
-        let story = testing::story(
-            &checker,
-            r#"Ada came to the mill with the key. | world.at("Ada", "mill") | world.has("Ada", "key")
-               Ada had green eyes. | world.look("Ada", "eyes", "green")
-               Tom was Ada's brother. | world.kin("Tom", "brother", "Ada")
-               Ada was Lucy's mother. | world.kin("Ada", "mother", "Lucy")
-               Ada gave Tom the key. | world.give("Ada", "key", "Tom")
-               Lucy learned of the fire. | world.learn("Lucy", "the fire")"#,
-        );
-        let ask = |question: &str, end: usize| {
-            let answer = Question::parse(question).unwrap().answer(&story, end, &checker.definitions).unwrap();
-            (answer.answer.unwrap_or_default(), answer.evidence.len())
-        };
-        for (question, end, answer, passages) in [
-            ("Who has the key?", 4, "Ada", 1),
-            ("Who has the key?", 6, "Tom", 1),
-            ("Where is Ada?", 6, "mill", 1),
-            ("What colour are Ada’s eyes?", 6, "green", 1),
-            ("How is Tom related to Lucy?", 6, "uncle", 2),
-            ("Who knows about the fire?", 6, "Lucy", 1),
-            ("Who knows about the fire?", 5, "", 0),
-            ("What colour is Tom's hair?", 6, "", 0),
-        ] {
-            assert_eq!(ask(question, end), (answer.to_owned(), passages), "{question}");
-        }
     }
 }

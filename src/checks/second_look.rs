@@ -1,0 +1,132 @@
+//! Every candidate, whether a rule or a hook raised it, is read again by a model trained on planted
+//! slips. Its confidence weighs that model, the rule and the hooks together.
+
+use super::{ALL, Candidate, Case, suspects};
+use crate::Result;
+use crate::english::words;
+use crate::models::clash::KINDS;
+use crate::story::Story;
+use crate::world::Fact;
+use serde::Serialize;
+use std::collections::HashSet;
+
+/// A rule's candidate that is weaker than this is not worth the time.
+const LEAST_FOR_RULE: f32 = 0.05;
+/// Nor is a suspect that would stay under this confidence even after a firm second look.
+const LEAST_FOR_SUSPECT: f32 = 0.3;
+const FIRM_LOOK: f32 = 3.0;
+/// Past this, the hooks are surer only that two sentences are on one matter.
+const HOOK_RANGE: f32 = 5.0;
+/// The length in sentences of the stories that the weights were fitted on.
+const FITTED_LENGTH: f32 = 100.0;
+/// The kinds of slip that are slips whichever scene comes first.
+const TIMELESS: [&str; 4] = ["appearance", "identity", "kinship", "premise"];
+
+/// What is known for and against a candidate. `training/calibrate.py` fits the weights.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub(crate) struct Signs {
+    /// The second look's log-odds.
+    look: f32,
+    /// The hooks' log-odds.
+    hooks: f32,
+    /// The product of a rule's doubts; 0 if no rule raised it.
+    rule: f32,
+    /// 1 if a passage lies in a dream, a memory or another strand, or a change between them has a cause.
+    excused: f32,
+}
+
+impl Signs {
+    fn of(story: &Story, pair: [usize; 2], rule: f32) -> Self {
+        let timeline = &story.timeline;
+        let aside = !timeline.are_in_order(pair[0], pair[1]) || pair.iter().any(|&at| timeline.standing(at).is_some());
+        let hooks = suspects::catch(story, pair).map_or(0.0, |odds| odds.clamp(-HOOK_RANGE, HOOK_RANGE));
+        Self { look: FIRM_LOOK, hooks, rule, excused: (aside || has_cause(story, pair)).into() }
+    }
+
+    pub(super) fn is_of_a_rule(self) -> bool {
+        self.rule > 0.0
+    }
+
+    /// A longer story has more pairs that look alike by chance, and not many more slips.
+    fn confidence(self, story: &Story) -> f32 {
+        let chance = (story.len() as f32 / FITTED_LENGTH).max(1.0).ln();
+        let odds = -1.18 + 0.65 * self.look + 0.34 * self.hooks + 6.87 * self.rule - 1.45 * self.excused;
+        1.0 / (1.0 + (chance - odds).exp())
+    }
+}
+
+/// The rules' candidates and one more for each suspect pair, with their confidence settled.
+pub(super) fn weigh(case: &Case, mut candidates: Vec<Candidate>) -> Result<Vec<Candidate>> {
+    let story = case.story;
+    candidates.retain(|candidate| candidate.confidence >= LEAST_FOR_RULE);
+    for candidate in &mut candidates {
+        candidate.signs = Signs::of(story, ends(candidate), candidate.confidence);
+    }
+    let raised: HashSet<[usize; 2]> = candidates.iter().map(ends).collect();
+    let suspect = |pair: [usize; 2]| Candidate {
+        sentences: pair.into(),
+        signs: Signs::of(story, pair, 0.0),
+        ..Candidate::default()
+    };
+    let suspects = suspects::pairs(story).into_iter().filter(|pair| !raised.contains(pair)).map(suspect);
+    candidates.extend(suspects.filter(|candidate| candidate.signs.confidence(story) >= LEAST_FOR_SUSPECT));
+
+    let bar = case.judge.models.progress.steps("Looking again", candidates.len());
+    for candidate in bar.wrap_iter(candidates.iter_mut()) {
+        let [earlier, later] = ends(candidate);
+        let clash = case.judge.clash(&story.setting(earlier, later))?;
+        candidate.signs.look = clash.odds;
+        candidate.confidence = candidate.signs.confidence(story);
+        if !raised.contains(&[earlier, later]) {
+            describe(story, candidate, KINDS[clash.kind]);
+        }
+    }
+    candidates.retain(|candidate| {
+        let [earlier, later] = ends(candidate);
+        let holds_always = ALL.iter().any(|check| check.name == candidate.check && TIMELESS.contains(&check.kind));
+        holds_always || story.timeline.are_in_order(earlier, later)
+    });
+    Ok(candidates)
+}
+
+/// Whether both sentences tell of one attribute, and the story changes it on the way.
+fn has_cause(story: &Story, [earlier, later]: [usize; 2]) -> bool {
+    let is_changed = |fact: &Fact| {
+        let is_alike = |other: &Fact| other.attribute.name == fact.attribute.name;
+        let is_change = |other: &Fact| {
+            other.call == "change" && other.confidence >= 0.3 && other.subject == fact.subject && is_alike(other)
+        };
+        let has_cause_word =
+            fact.attribute.causes.iter().any(|cause| !story.uses(cause, earlier + 1..later + 1).is_empty());
+        story.facts_of(later).iter().any(is_alike)
+            && (has_cause_word || (earlier + 1..=later).flat_map(|at| story.facts_of(at)).any(is_change))
+    };
+    story
+        .facts_of(earlier)
+        .iter()
+        .filter(|fact| ["look", "job", "fact", "change"].contains(&fact.call.as_str()))
+        .any(is_changed)
+}
+
+fn ends(candidate: &Candidate) -> [usize; 2] {
+    [candidate.sentences[0], candidate.sentences[candidate.sentences.len() - 1]]
+}
+
+/// A suspect has no facts to tell of, only its kind and whom or what the two sentences share.
+fn describe(story: &Story, candidate: &mut Candidate, kind: &str) {
+    let (cast, [earlier, later]) = (&story.cast, ends(candidate));
+    let people = |at: usize| cast.mentions[at].iter().filter_map(|mention| mention.who).chain(cast.speakers[at]);
+    let named = |who| cast.name(who).to_owned();
+    let in_both = people(later).find(|who| people(earlier).any(|other| other == *who)).map(named);
+    let is_shared = |word: &words::Word| words::share_a_word(word.text, story.text(earlier));
+    let uses = |word: &words::Word| story.uses(&words::stem(&word.lower), 0..story.len()).len();
+    let word =
+        words::split(story.text(later)).into_iter().filter(is_shared).min_by_key(uses).map(|word| word.text.to_owned());
+    let about = in_both.as_ref().map_or_else(String::new, |name| format!(" where {name} is concerned"));
+    let entity = if kind == "possession" { word.or(in_both) } else { in_both.or(word) };
+    let check = ALL.iter().find(|check| check.kind == kind).expect("each kind has its check");
+    candidate.check = check.name;
+    candidate.entity = entity.or_else(|| people(later).next().map(named)).unwrap_or_else(|| "the story".into());
+    candidate.message = format!("{}{about}.", check.summary);
+    candidate.proof = vec!["no rule saw this: a model that read both passages doubts that both can hold".into()];
+}

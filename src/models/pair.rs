@@ -1,0 +1,55 @@
+//! A model in ONNX Runtime that reads two texts together.
+
+use super::{Models, runtime};
+use crate::Result;
+use crate::error::OrModelError;
+use ort::session::Session;
+use ort::value::Tensor;
+use std::path::Path;
+use tokenizers::{Tokenizer, TruncationDirection, TruncationParams};
+
+pub(super) struct PairModel {
+    session: Session,
+    tokenizer: Tokenizer,
+}
+
+impl PairModel {
+    /// A pair of more than `most_tokens` loses the start of its longer text.
+    pub fn load(folder: &Path, most_tokens: usize, models: &Models) -> Result<Self> {
+        let task = format!("load the model in {} (delete that folder and it will be made again)", folder.display());
+        let session = Session::builder(runtime::environment(&runtime::library(models)?)?)
+            .or_could_not(&task)?
+            .with_intra_threads(models.threads)
+            .or_could_not(&task)?
+            // Spinning threads collapse when another process takes a core.
+            .with_intra_op_spinning(false)
+            .or_could_not(&task)?
+            .commit_from_file(folder.join("model.onnx"))
+            .or_could_not(&task)?;
+        let mut tokenizer = Tokenizer::from_file(folder.join("tokenizer.json")).or_could_not(&task)?;
+        let truncation =
+            TruncationParams { max_length: most_tokens, direction: TruncationDirection::Left, ..Default::default() };
+        tokenizer.with_padding(None).with_truncation(Some(truncation)).or_could_not(&task)?;
+        // Story text that spells a control token stays text.
+        tokenizer.set_encode_special_tokens(true);
+        Ok(Self { session, tokenizer })
+    }
+
+    /// The logits.
+    pub fn run(&mut self, first: &str, second: &str) -> Result<Vec<f32>> {
+        const TASK: &str = "run the entailment model";
+        let encoded = self.tokenizer.encode((first, second), true).or_could_not(TASK)?;
+        let mut inputs = Vec::new();
+        for input in self.session.inputs() {
+            let values = match input.name() {
+                "attention_mask" => encoded.get_attention_mask(),
+                "token_type_ids" => encoded.get_type_ids(),
+                _ => encoded.get_ids(),
+            };
+            let values: Vec<i64> = values.iter().map(|&value| value.into()).collect();
+            inputs.push((input.name().to_owned(), Tensor::from_array(([1, values.len()], values)).or_could_not(TASK)?));
+        }
+        let outputs = self.session.run(inputs).or_could_not(TASK)?;
+        Ok(outputs[0].try_extract_tensor::<f32>().or_could_not(TASK)?.1.to_vec())
+    }
+}

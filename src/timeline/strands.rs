@@ -1,0 +1,54 @@
+//! A scene that opens at an earlier time begins a new strand, and the undated scenes after it stay
+//! there. How the scenes of two strands are ordered is not known.
+
+use crate::english::{calendar, phrases};
+use crate::manuscript::Manuscript;
+
+/// Each sentence's strand. The story starts in strand 0.
+pub(super) fn of(manuscript: &Manuscript) -> Vec<usize> {
+    let mut strands = Vec::new();
+    // The last year named in each strand.
+    let (mut years, mut strand, mut chapter): (Vec<Option<i32>>, _, _) = (vec![None], 0, None);
+    for scene in manuscript.sentences.chunk_by(|a, b| a.section == b.section) {
+        let first = &scene[0];
+        let is_new_chapter = chapter.replace(first.chapter) != Some(first.chapter);
+        let heading = is_new_chapter.then(|| manuscript.chapters[first.chapter].as_str());
+        let opening = first.speech.is_empty().then_some(first.text.as_str());
+        let dateline = phrases!(r"^(it (was|is) )?(in )?(the )?(\w+,? ){0,2}(of )?[0-9]{4}");
+        let year = heading.and_then(calendar::year).or_else(|| calendar::year(dateline.find(opening?)?.as_str()));
+        let says = |pattern: &regex::Regex| heading.into_iter().chain(opening).any(|text| pattern.is_match(text));
+        let goes_back = says(phrases!(
+            r"^(chapter \w+\W+)?([\w-]+ ){1,3}(day|week|month|year|summer|winter|decade)s? (earlier|before|ago|previously)|^(then|before)$"
+        ));
+        let follows = |known: &Option<i32>| known.zip(year).is_some_and(|(known, year)| known <= year);
+        let is_out_of_order = year.is_some() && years[strand].is_some() && !follows(&years[strand]);
+        match (0..years.len()).filter(|&at| follows(&years[at])).max_by_key(|&at| years[at]) {
+            Some(resumed) => strand = resumed,
+            None if !strands.is_empty() && (goes_back || is_out_of_order) => {
+                strand = years.len();
+                years.push(None);
+            }
+            None if says(phrases!(r"^(now|today)$|^(the )?present( day)?$|^back in the present")) => strand = 0,
+            None => {}
+        }
+        years[strand] = year.or(years[strand]);
+        strands.resize(strands.len() + scene.len(), strand);
+    }
+    strands
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Manuscript;
+
+    fn strands(text: &str) -> Vec<usize> {
+        super::of(&Manuscript::from_text("story.md", text).unwrap())
+    }
+
+    #[test]
+    fn going_back_begins_a_strand_and_a_later_date_resumes_one() {
+        assert_eq!(strands("It rained.\n\n***\n\nTen years earlier, it snowed.\n\n***\n\nIt thawed."), [0, 1, 1]);
+        assert_eq!(strands("# 1990\n\nA.\n\n# 1962\n\nB.\n\n# 1963\n\nC.\n\n# 1991\n\nD."), [0, 1, 1, 0]);
+        assert_eq!(strands("In 1990 it rained.\n\n***\n\nShe had been born in 1950."), [0, 0]);
+    }
+}
