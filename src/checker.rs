@@ -38,7 +38,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             schema: "fiction".into(),
-            min_confidence: 0.5,
+            min_confidence: 0.55,
             threads: None,
             cache_dir: None,
             models_dir: None,

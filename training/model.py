@@ -18,21 +18,20 @@ HEAD_WIDTH = 64
 LINEARS = [f"self_attn.{part}_proj" for part in "qkvo"] + [f"mlp.{part}_proj" for part in ("gate", "up", "down")]
 
 
-# Merged weights on a GPU, where the layer is compiled.
-Linear = Tensor | LowRank
-
-
-def times(rows: Tensor, weight: Linear) -> Tensor:
+def times(rows: Tensor, weight: Tensor | LowRank) -> Tensor:
+    """On a GPU, where the layer is compiled, the weight comes merged."""
     return weight(rows) if isinstance(weight, LowRank) else functional.linear(rows, weight)
 
 
-def layer(state: Tensor, weights: list[Linear], norms: list[Tensor], turn: Tensor, sees: Tensor, eps: float) -> Tensor:
+def layer(
+    state: Tensor, weights: list[Tensor | LowRank], norms: list[Tensor], turn: Tensor, sees: Tensor, eps: float
+) -> Tensor:
     query, key, value, output, gate, up, down = weights
 
     def norm(weight: Tensor) -> Tensor:
         return functional.rms_norm(state, weight.shape, weight, eps).to(sees.dtype)
 
-    def heads(rows: Tensor, weight: Linear, turned: bool) -> Tensor:
+    def heads(rows: Tensor, weight: Tensor | LowRank, turned: bool) -> Tensor:
         split = times(rows, weight).unflatten(-1, (-1, HEAD_WIDTH)).transpose(1, 2)
         if turned:
             first, second = split.chunk(2, -1)

@@ -1,5 +1,5 @@
-"""Train BART to say whether two sentences of a story cannot both be true, of what kind the slip is,
-and on which words it turns."""
+"""Train BART to say whether two sentences of a story cannot both be true, and of what kind the slip is.
+Marking the words at issue is only an exercise: the program does not use that head."""
 
 import json
 import random
@@ -21,6 +21,9 @@ KINDS = ["appearance", "identity", "age", "kinship", "life", "possession", "loca
 MOST_TOKENS = 320
 # How often each pair of a sort is seen.
 EPOCHS = {"slip": 6, "twin": 5, "trap": 6, "excused": 6, "stranger": 1, "caught": 2}
+# A processor gets one pass over this many short pairs of each sort, and trains the decoder only.
+FEW = {"slip": 1700, "twin": 1200, "trap": 250, "excused": 200, "stranger": 250, "caught": 1100}
+SHORT = 78
 PAIRS_A_STEP = 12 if DEVICE == "cpu" else 128
 PADDING = 1
 
@@ -38,6 +41,8 @@ class SecondLook(nn.Module):
             if isinstance(module, nn.Linear) and name != "classification_head.out_proj":
                 self.adapters[name] = adapter.LowRank(module.weight, module.bias, RANK)
                 self.bart.set_submodule(name, self.adapters[name])
+        if DEVICE == "cpu":
+            self.bart.model.encoder.requires_grad_(False)
         width, entailment = self.bart.config.d_model, self.bart.classification_head.out_proj.weight
         self.verdict, self.words = nn.Linear(width, 1 + len(KINDS), device=DEVICE), nn.Linear(width, 1, device=DEVICE)
         # It starts from what the model knows of contradiction.
@@ -79,6 +84,21 @@ def in_steps(pairs: list[Pair], order: random.Random) -> list[list[Pair]]:
     return order.sample(steps, len(steps))
 
 
+def few_of(pairs: list[Pair], share: float, order: random.Random) -> list[Pair]:
+    short = [pair for pair in order.sample(pairs, len(pairs)) if len(" ".join(pair["texts"]).split()) <= SHORT]
+    by_sort = ([pair for pair in short if pair["sort"] == sort][: round(share * count)] for sort, count in FEW.items())
+    return [pair for chosen in by_sort for pair in chosen]
+
+
+def lessons(pairs: list[Pair], share: float, order: random.Random) -> list[list[Pair]]:
+    if DEVICE == "cpu":
+        return in_steps(pairs, order)
+    rounds, steps = max(EPOCHS.values()), []
+    for _ in range(rounds):
+        steps += in_steps([pair for pair in pairs if order.random() < share * EPOCHS[pair["sort"]] / rounds], order)
+    return steps
+
+
 @torch.no_grad()
 def report(model: SecondLook, pairs: list[Pair], tokenizer: Tokenizer, path: Path) -> None:
     steps = in_steps(pairs, random.Random(0))
@@ -94,15 +114,15 @@ def report(model: SecondLook, pairs: list[Pair], tokenizer: Tokenizer, path: Pat
 
 
 def main() -> None:
-    # At a rate of 8e-4 it collapses to one answer for every pair.
-    chosen = options(__doc__, "second-look", 3e-4)
+    # With the encoder trained too, a rate of 8e-4 collapses it to one answer for every pair.
+    chosen = options(__doc__, "second-look", 6e-4 if DEVICE == "cpu" else 3e-4)
     tokenizer = Tokenizer.from_file(str(chosen.base / "tokenizer.json"))
     tokenizer.enable_truncation(MOST_TOKENS, direction="left")
     pairs = [json.loads(line) for line in (chosen.work / "pairs.jsonl").read_text().splitlines()]
-    order, rounds, steps = random.Random(0), max(EPOCHS.values()), []
-    for _ in range(rounds):
-        taught = [pair for pair in pairs if order.random() < chosen.share * EPOCHS[pair["sort"]] / rounds]
-        steps += in_steps([pair for pair in taught if not pair["tuning"]], order)
+    order = random.Random(0)
+    if DEVICE == "cpu":
+        pairs = few_of(pairs, chosen.share, order)
+    steps = lessons([pair for pair in pairs if not pair["tuning"]], chosen.share, order)
 
     def losses(batch: Batch) -> dict[str, Tensor]:
         verdicts, words = model(batch)

@@ -41,9 +41,14 @@ pub(crate) fn answer(
     end: usize,
     question: &str,
 ) -> Result<Answer> {
-    let known = facts::answer(&Question::parse(question)?, story, end, &checker.definitions)?;
-    let read = reread::answer(story, end, &manuscript::as_prose(question), reader, &checker.judge.cache)?;
+    let sort = Question::parse(question)?;
+    let known = facts::answer(&sort, story, end, &checker.definitions)?;
     let least = if known.is_some() { TO_OVERRULE } else { TO_ANSWER };
+    // The solver follows a family tree better than the reader does.
+    let read = match (&known, sort) {
+        (Some(_), Question::Related(..)) => None,
+        _ => reread::answer(story, end, &manuscript::as_prose(question), reader, &checker.judge.cache)?,
+    };
     let found = read.filter(|(_, sureness)| *sureness >= least).map(|(found, _)| found).or(known);
     let (answer, mut sentences) = found.map_or((None, Vec::new()), |found| (Some(found.answer), found.sentences));
     sentences.sort_unstable();

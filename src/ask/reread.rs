@@ -38,7 +38,7 @@ pub(super) fn answer(
     let source = chosen.iter().rfind(|&&sentence| story.text(sentence).to_lowercase().contains(&quote.to_lowercase()));
     // A relation may be worked out and not copied, but only from a sentence about the relative.
     let is_supported = match Relation::named(&answer).and(source) {
-        Some(&source) => people(story, question).next().is_none_or(|who| is_in(story, who, source)),
+        Some(&source) => people(story, question).next().is_some_and(|who| is_in(story, who, source)),
         None => texts.iter().any(|text| words::share_a_word(&answer, text)),
     };
     let answer = story

@@ -40,6 +40,7 @@ fn weigh(earlier: &Fact, later: &Fact) -> f32 {
         "home" if both(&has_name) => 0.7,
         name if earlier.attribute.changes == Changes::Never && name != "origin" => 1.0,
         "marital state" | "diet" => 0.6,
+        "language" | "fear" | "allergy" => 0.0,
         _ => 0.35,
     }
 }
@@ -74,7 +75,7 @@ fn does_it_after_all(case: &Case, denial: &Fact) -> Result<Vec<Candidate>> {
             let mut candidate =
                 Candidate::new(&denial.name, &[denial, &done], message, "nothing between them makes it possible");
             candidate.confidence *= case.judge.verdict(&story.naming(who, sentence), &denial.says)?.contradiction;
-            candidate.doubt(learns, 0.3);
+            candidate.excuse(learns, 0.3);
             candidates.push(candidate);
         }
     }

@@ -63,7 +63,7 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
         let is_recalled = phrases!(
             "remember\\w*|recall\\w*|memor(y|ies)|dream\\w*|ghost\\w*|spirit|imagin\\w+|photograph|recording|recorded|tape|used to|years (ago|before|earlier)|alive"
         );
-        candidate.doubt(nearby.into_iter().any(|text| is_recalled.is_match(text)), 0.35);
+        candidate.excuse(nearby.into_iter().any(|text| is_recalled.is_match(text)), 0.35);
         // Someone who goes on acting was not dead, or the story has gone back.
         let acts = &acts_of[&death.who()];
         let afterwards = acts.len() - acts.partition_point(|&sentence| sentence <= death.sentence);
@@ -71,7 +71,7 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
             phrases!("(not|n't|never) (really )?(dead|die)|being dead|still alive|survived|faked|back to life|resurrect\\w*|reviv\\w+|from the dead")
                 .is_match(story.text(sentence))
         });
-        candidate.doubt(is_denied, 0.3);
+        candidate.excuse(is_denied, 0.3);
         candidate.doubt(afterwards > 3, (3.0 / afterwards as f32).sqrt() * 0.7);
         candidate.doubt(death.standing == Standing::Said, 0.85);
         candidates.push(candidate);
@@ -184,9 +184,9 @@ mod tests {
     fn a_scene_from_an_earlier_time_is_not_after_the_death() {
         passes(
             r#"Tobias died in March. | world.dead("Tobias")
-               * * *
+               ~ ~ ~
                Two years earlier, the orchard was in flower.
-               * * *
+               ~ ~ ~
                Tobias mended the gate. | world.here("Tobias")"#,
         );
     }

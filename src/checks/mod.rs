@@ -1,7 +1,7 @@
 //! One file for each kind of slip, with its explanation and its examples.
 //!
 //! A check hands facts to the solver, and gives each conflict that comes back a second look: at both
-//! passages and at what lies between them. Every doubt lowers the candidate's confidence.
+//! passages and at what lies between them. Every doubt lowers the rule's belief in the candidate.
 
 mod age;
 mod appearance;
@@ -72,6 +72,7 @@ pub(crate) struct Candidate {
     pub proof: Vec<String>,
     pub confidence: f32,
     pub signs: second_look::Signs,
+    is_excused: bool,
 }
 
 impl Candidate {
@@ -85,6 +86,12 @@ impl Candidate {
             confidence: facts.iter().map(|fact| belief(fact)).product::<f32>().powf(2.0 / facts.len().max(2) as f32),
             ..Self::default()
         }
+    }
+
+    /// A doubt that the story gives in so many words, and that the second look must not outweigh.
+    fn excuse(&mut self, applies: bool, factor: f32) {
+        self.doubt(applies, factor);
+        self.is_excused |= applies;
     }
 
     fn doubt(&mut self, applies: bool, factor: f32) {

@@ -19,8 +19,10 @@ const FIRM_LOOK: f32 = 3.0;
 const HOOK_RANGE: f32 = 5.0;
 /// The length in sentences of the stories that the weights were fitted on.
 const FITTED_LENGTH: f32 = 100.0;
+/// Beyond this, not even the plainest suspect in a novel could be reported.
+const MOST_DISCOUNT: f32 = 15.0;
 /// The kinds of slip that are slips whichever scene comes first.
-const TIMELESS: [&str; 4] = ["appearance", "identity", "kinship", "premise"];
+const TIMELESS: [&str; 3] = ["appearance", "identity", "kinship"];
 
 /// What is known for and against a candidate. `training/calibrate.py` fits the weights.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -49,7 +51,7 @@ impl Signs {
 
     /// A longer story has more pairs that look alike by chance, and not many more slips.
     fn confidence(self, story: &Story) -> f32 {
-        let chance = (story.len() as f32 / FITTED_LENGTH).max(1.0).ln();
+        let chance = (story.len() as f32 / FITTED_LENGTH).clamp(1.0, MOST_DISCOUNT).ln();
         let odds = -1.18 + 0.65 * self.look + 0.34 * self.hooks + 6.87 * self.rule - 1.45 * self.excused;
         1.0 / (1.0 + (chance - odds).exp())
     }
@@ -61,6 +63,7 @@ pub(super) fn weigh(case: &Case, mut candidates: Vec<Candidate>) -> Result<Vec<C
     candidates.retain(|candidate| candidate.confidence >= LEAST_FOR_RULE);
     for candidate in &mut candidates {
         candidate.signs = Signs::of(story, ends(candidate), candidate.confidence);
+        candidate.signs.excused = candidate.signs.excused.max(candidate.is_excused.into());
     }
     let raised: HashSet<[usize; 2]> = candidates.iter().map(ends).collect();
     let suspect = |pair: [usize; 2]| Candidate {
@@ -82,9 +85,8 @@ pub(super) fn weigh(case: &Case, mut candidates: Vec<Candidate>) -> Result<Vec<C
         }
     }
     candidates.retain(|candidate| {
-        let [earlier, later] = ends(candidate);
         let holds_always = ALL.iter().any(|check| check.name == candidate.check && TIMELESS.contains(&check.kind));
-        holds_always || story.timeline.are_in_order(earlier, later)
+        holds_always || candidate.sentences.windows(2).all(|pair| story.timeline.are_in_order(pair[0], pair[1]))
     });
     Ok(candidates)
 }

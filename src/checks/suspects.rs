@@ -4,7 +4,7 @@ use crate::reader::hooks::{self, Hook};
 use crate::story::Story;
 use std::collections::HashMap;
 
-/// Each sentence is held against this many before it, and beyond those against the last few that
+/// Each sentence is held against this many before it and as many of a premise, and beyond those against the last few that
 /// share one of its hooks' tokens. So the work grows in step with the story.
 const NEAR: usize = 150;
 const SHARING: usize = 12;
@@ -31,7 +31,8 @@ pub(super) fn pairs(story: &Story) -> Vec<[usize; 2]> {
         let (near, tokens) = (later.saturating_sub(NEAR), hooks_of(story, later).iter().map(|hook| hook.token));
         let sharing = tokens.clone().filter_map(|token| by_token.get(&token));
         let far = sharing.flat_map(|all| all[..all.partition_point(|&at| at < near)].iter().rev().take(SHARING));
-        let mut others: Vec<usize> = far.copied().chain(0..story.premise.min(near)).chain(near..later).collect();
+        let mut others: Vec<usize> =
+            far.copied().chain(0..story.premise.min(near).min(NEAR)).chain(near..later).collect();
         others.sort_unstable();
         others.dedup();
         let scored = others.into_iter().filter_map(|earlier| Some((catch(story, [earlier, later])?, [earlier, later])));

@@ -16,7 +16,7 @@ use std::sync::OnceLock;
 pub(crate) type Token = usize;
 
 /// The tokens that all sequences may hold together.
-const ROOM: usize = 4096;
+pub(crate) const ROOM: usize = 4096;
 pub(crate) const SEQUENCES: usize = 96;
 
 pub(crate) struct LanguageModel {

@@ -42,6 +42,7 @@ fn is_misplaced(update: &Update, sentence: &str) -> bool {
     match feature.as_str() {
         "hair" => !phrases!(r"hair|\w+-(haired|headed)|bald\w*|blonde?|brunette|redhead|head|curls?|braids?|plaits?|locks|ponytail|mane|mop|bun").is_match(sentence),
         "eyes" => !phrases!("eyes?|eyed|gaze|stare|iris\\w*").is_match(sentence),
+        "colour" | "material" if phrases!("^(little|small|tiny|big|large|great|huge|old|new)$").is_match(value) => true,
         "colour" | "material" => {
             let find = |phrase: &str| words::find(sentence, &words::head(phrase)?);
             let Some(at) = find(value) else { return false };

@@ -1,7 +1,7 @@
 //! Has the trained reader answer a question on some sentences: it quotes a few words, then answers.
 
 use crate::Result;
-use crate::models::llama::{LanguageModel, Step, Token};
+use crate::models::llama::{LanguageModel, ROOM, Step, Token};
 use serde::{Deserialize, Serialize};
 
 const LONGEST_REPLY: usize = 48;
@@ -21,6 +21,9 @@ pub(super) fn answer(model: &LanguageModel, sentences: &[&str], question: &str) 
     let mut pending = vec![model.start()];
     for line in sentences.iter().map(|text| format!("## {text}")).chain([format!("? {question}")]) {
         pending.extend(model.line(&line));
+    }
+    if pending.len() + LONGEST_REPLY > ROOM {
+        return Ok(None);
     }
     let (mut decoder, pieces, untold) = (model.decoder()?, model.pieces(), model.tokens(b"-")[0]);
     let (mut written, mut length, mut is_told, mut probability) = (Vec::new(), 0, 1.0, 1.0);

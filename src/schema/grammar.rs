@@ -48,7 +48,7 @@ impl Grammar {
         let (name, rest) = str::from_utf8(line).ok()?.strip_suffix('\n')?.split_once(' ')?;
         let (call, mut fields) = (self.calls.iter().find(|call| call.name == name)?, rest.split('|').map(str::trim));
         let literal =
-            |kind: &Kind, value| if *kind == Kind::Integer { format!("{value}") } else { format!("\"{value}\"") };
+            |kind: &Kind, value: &str| if *kind == Kind::Integer { value.to_owned() } else { format!("\"{value}\"") };
         let values: Vec<String> =
             call.arguments.iter().zip(&mut fields).map(|(argument, value)| literal(&argument.kind, value)).collect();
         Some(format!("{}.{name}({})", fields.next().unwrap_or(PLAIN_STANDING), values.join(", ")))

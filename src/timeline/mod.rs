@@ -33,6 +33,7 @@ pub(crate) struct Timeline {
     /// The jump that each sentence states.
     pub jumps: Vec<Option<Jump>>,
     strands: Vec<usize>,
+    premise: usize,
 }
 
 impl Timeline {
@@ -41,7 +42,8 @@ impl Timeline {
         let mut timeline = Self {
             moments: vec![Moment::default(); sentences.len()],
             jumps: vec![None; sentences.len()],
-            strands: strands::of(manuscript),
+            strands: strands::of(manuscript, premise),
+            premise,
         };
         timeline.mark_asides(sentences, facts);
         let mut spans: Vec<Option<&Fact>> = vec![None; sentences.len()];
@@ -75,6 +77,8 @@ impl Timeline {
                 r"years? (later|after|on|passed|went|had passed|rolled|slipped)|(after|over|through) (the |many |some )?years|gr[eo]wn? (up|old)|decades?"
             );
             now.long_gaps += i32::from(!is_counted && years_pass.is_match(&sentence.text));
+            // The days of another strand are not this one's.
+            now.long_gaps += i32::from(index > 0 && timeline.strands[index - 1] != timeline.strands[index]);
             let named = calendar::weekday(&sentence.text).filter(|_| sentence.speech.is_empty());
             let is_new_day = named.is_some() && std::mem::replace(&mut weekday, named) != named;
             now.new_weekdays += i32::from(is_new_day);
@@ -91,7 +95,7 @@ impl Timeline {
 
     /// Whether the story's time can be taken to run from one sentence to the other.
     pub fn are_in_order(&self, earlier: usize, later: usize) -> bool {
-        self.strands[earlier] == self.strands[later]
+        earlier < self.premise || self.strands[earlier] == self.strands[later]
     }
 
     fn mark_asides(&mut self, sentences: &[Sentence], facts: &[Fact]) {

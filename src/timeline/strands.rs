@@ -4,31 +4,37 @@
 use crate::english::{calendar, phrases};
 use crate::manuscript::Manuscript;
 
-/// Each sentence's strand. The story starts in strand 0.
-pub(super) fn of(manuscript: &Manuscript) -> Vec<usize> {
-    let mut strands = Vec::new();
+/// Each sentence's strand. The story starts in strand 0, after the `premise` sentences of its premise.
+pub(super) fn of(manuscript: &Manuscript, premise: usize) -> Vec<usize> {
+    let mut strands = vec![0; premise];
     // The last year named in each strand.
     let (mut years, mut strand, mut chapter): (Vec<Option<i32>>, _, _) = (vec![None], 0, None);
-    for scene in manuscript.sentences.chunk_by(|a, b| a.section == b.section) {
+    for scene in manuscript.sentences[premise..].chunk_by(|a, b| a.section == b.section) {
         let first = &scene[0];
         let is_new_chapter = chapter.replace(first.chapter) != Some(first.chapter);
         let heading = is_new_chapter.then(|| manuscript.chapters[first.chapter].as_str());
         let opening = first.speech.is_empty().then_some(first.text.as_str());
-        let dateline = phrases!(r"^(it (was|is) )?(in )?(the )?(\w+,? ){0,2}(of )?[0-9]{4}");
-        let year = heading.and_then(calendar::year).or_else(|| calendar::year(dateline.find(opening?)?.as_str()));
-        let says = |pattern: &regex::Regex| heading.into_iter().chain(opening).any(|text| pattern.is_match(text));
+        let dateline = phrases!(
+            r"^(chapter \w+\W+)?(it (was|is) )?(in )?(the )?((spring|summer|autumn|fall|winter|\w+(ary|ber)|march|april|may|june|july|august),? (of )?|\w+, )?",
+            r"[0-9]{4}"
+        );
+        let year = heading.into_iter().chain(opening).find_map(|text| calendar::year(dateline.find(text)?.as_str()));
+        let says = |pattern: &regex::Regex| {
+            heading.into_iter().chain(opening).any(|text| pattern.is_match(text.trim_end_matches(['.', ':'])))
+        };
+        // "Two days before the wedding" and "A year ago she had left" do not move the scene back.
         let goes_back = says(phrases!(
-            r"^(chapter \w+\W+)?([\w-]+ ){1,3}(day|week|month|year|summer|winter|decade)s? (earlier|before|ago|previously)|^(then|before)$"
-        ));
+            r"^(chapter \w+\W+)?([\w-]+ ){1,3}(day|week|month|year|summer|winter|decade)s? (earlier|before|ago|previously)($|, \w+)|^(then|before)$"
+        )) && !says(phrases!("had"));
         let follows = |known: &Option<i32>| known.zip(year).is_some_and(|(known, year)| known <= year);
         let is_out_of_order = year.is_some() && years[strand].is_some() && !follows(&years[strand]);
         match (0..years.len()).filter(|&at| follows(&years[at])).max_by_key(|&at| years[at]) {
             Some(resumed) => strand = resumed,
-            None if !strands.is_empty() && (goes_back || is_out_of_order) => {
+            None if strands.len() > premise && (goes_back || is_out_of_order) => {
                 strand = years.len();
                 years.push(None);
             }
-            None if says(phrases!(r"^(now|today)$|^(the )?present( day)?$|^back in the present")) => strand = 0,
+            None if says(phrases!(r"^(now|today|(the )?present( day)?)$|^back in the present")) => strand = 0,
             None => {}
         }
         years[strand] = year.or(years[strand]);
@@ -42,7 +48,7 @@ mod tests {
     use crate::Manuscript;
 
     fn strands(text: &str) -> Vec<usize> {
-        super::of(&Manuscript::from_text("story.md", text).unwrap())
+        super::of(&Manuscript::from_text("story.md", text).unwrap(), 0)
     }
 
     #[test]
@@ -50,5 +56,7 @@ mod tests {
         assert_eq!(strands("It rained.\n\n***\n\nTen years earlier, it snowed.\n\n***\n\nIt thawed."), [0, 1, 1]);
         assert_eq!(strands("# 1990\n\nA.\n\n# 1962\n\nB.\n\n# 1963\n\nC.\n\n# 1991\n\nD."), [0, 1, 1, 0]);
         assert_eq!(strands("In 1990 it rained.\n\n***\n\nShe had been born in 1950."), [0, 0]);
+        assert_eq!(strands("It rained.\n\n***\n\nTwo days before the wedding, it snowed."), [0, 0]);
+        assert_eq!(strands("A.\n\n***\n\nA year ago.\n\n***\n\nPresent day."), [0, 1, 0]);
     }
 }
