@@ -21,6 +21,8 @@ const HOOK_RANGE: f32 = 5.0;
 const FITTED_LENGTH: f32 = 100.0;
 /// Beyond this, not even the plainest suspect in a novel could be reported.
 const MOST_DISCOUNT: f32 = 15.0;
+/// No finding is certain, and none may be rounded to look so.
+const SUREST: f32 = 0.999;
 /// The kinds of slip that are slips whichever scene comes first.
 const TIMELESS: [&str; 3] = ["appearance", "identity", "kinship"];
 
@@ -53,7 +55,7 @@ impl Signs {
     fn confidence(self, story: &Story) -> f32 {
         let chance = (story.len() as f32 / FITTED_LENGTH).clamp(1.0, MOST_DISCOUNT).ln();
         let odds = -1.18 + 0.65 * self.look + 0.34 * self.hooks + 6.87 * self.rule - 1.45 * self.excused;
-        1.0 / (1.0 + (chance - odds).exp())
+        (1.0 / (1.0 + (chance - odds).exp())).min(SUREST)
     }
 }
 
