@@ -34,6 +34,8 @@ def options(description: str | None, name: str, rate: float) -> argparse.Namespa
     chosen.work.mkdir(parents=True, exist_ok=True)
     chosen.checkpoint = chosen.work / f"{name}.pt"
     torch.manual_seed(0)
+    # cuDNN plans its attention anew for every length of batch, which costs more than it saves.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     return chosen
 
 

@@ -25,6 +25,7 @@ EPOCHS = {"slip": 6, "twin": 5, "trap": 6, "excused": 6, "stranger": 1, "caught"
 FEW = {"slip": 1700, "twin": 1200, "trap": 250, "excused": 200, "stranger": 250, "caught": 1100}
 SHORT = 78
 PAIRS_A_STEP = 12 if DEVICE == "cpu" else 128
+DROPOUT = 0.0 if DEVICE == "cpu" else 0.05
 PADDING = 1
 
 Pair = dict[str, Any]
@@ -34,7 +35,7 @@ Batch = dict[str, Tensor]
 class SecondLook(nn.Module):
     def __init__(self, base: Path) -> None:
         super().__init__()
-        self.bart = BartForSequenceClassification.from_pretrained(base, dtype=torch.float32, dropout=0.0)
+        self.bart = BartForSequenceClassification.from_pretrained(base, dtype=torch.float32, dropout=DROPOUT)
         self.bart.to(DEVICE).requires_grad_(False)
         self.adapters = {}
         for name, module in list(self.bart.named_modules()):

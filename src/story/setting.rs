@@ -8,7 +8,7 @@ use crate::english::names::Sex;
 use crate::english::words;
 use std::collections::{BTreeMap, BTreeSet};
 
-const LEAD_IN_WORDS: usize = 8;
+const LEAD_IN_WORDS: usize = 14;
 const BETWEEN_WORDS: usize = 32;
 const SENTENCE_WORDS: usize = 130;
 /// A word used more often than this between two sentences says little about them.
@@ -59,7 +59,10 @@ impl Story {
 
     /// At most two sentences, in order: those that share most with the pair, or tell of years passing.
     fn bearing_on(&self, earlier: usize, later: usize) -> Vec<usize> {
-        let between = earlier + 1..later.saturating_sub(1).max(earlier + 1);
+        let before = later.saturating_sub(1);
+        let leads_in = self.sentence(before).section == self.sentence(later).section
+            && self.text(before).split(' ').count() <= LEAD_IN_WORDS;
+        let between = earlier + 1..if leads_in { before } else { later }.max(earlier + 1);
         let [first, second] = [earlier, later].map(|at| BTreeSet::from_iter(words::stems(self.text(at))));
         let mut scores: BTreeMap<usize, f32> = BTreeMap::new();
         for stem in first.union(&second) {
