@@ -51,6 +51,13 @@ def versions(story: Story, caught: list[list[int]]) -> list[tuple[list[Edit], li
     return found
 
 
+def of_outline(story: Story) -> list[list[int]]:
+    """Some innocent pairs across the scene break that parts an outline from its story."""
+    scene = next((at for at, gap in enumerate(story.gaps) if "*" in gap), 0)
+    pairs = [[one, other, 0] for one in range(scene) for other in range(scene, len(story.sentences))]
+    return random.Random(story.name).sample(pairs, min(len(pairs), CAUGHT_A_STORY // 2))
+
+
 def added(edit: Edit) -> str:
     new = [word for word in edit.new.split() if word.strip('.,"') not in edit.old]
     return max(new, key=len, default="")
@@ -82,6 +89,7 @@ def main() -> None:
     lines = map(json.loads, (chosen.work / "caught.jsonl").read_text().splitlines())
     caught = {line["story"]: line["pairs"] for line in lines}
     stories = slips.load_all(chosen.data)
+    caught |= {story.name: of_outline(story) for story in stories if story.name.startswith("outlines")}
     jobs = [(story, *version) for story in stories for version in versions(story, caught.get(story.name, []))]
     requests = chosen.work / "requests.jsonl"
     requests.write_text("".join(json.dumps(request(*job)) + "\n" for job in jobs))
