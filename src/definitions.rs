@@ -23,9 +23,23 @@ const BUILT_IN: &[(&str, &[u8])] = built_in![
     "asp_modules/location.lp",
     "asp_modules/possession.lp",
     "nli_models/bart-large-mnli.toml",
+    "prompts/abstract.txt",
+    "prompts/answer.txt",
+    "prompts/babi-plain.txt",
+    "prompts/babi-steps.txt",
+    "prompts/comment.txt",
+    "prompts/examples/babi.txt",
+    "prompts/examples/fiction.txt",
+    "prompts/examples/re3.txt",
     "prompts/list-errors.txt",
+    "prompts/re3-asking.txt",
+    "prompts/served.txt",
+    "prompts/specific.txt",
     "prompts/model.toml",
+    "world_schemas/babi.toml",
     "world_schemas/fiction.toml",
+    "world_schemas/re3.toml",
+
 ];
 
 /// A file under `overrides` wins over the built-in file of the same name.
@@ -47,6 +61,11 @@ impl Definitions {
     pub fn text(&self, name: &str) -> Result<String> {
         String::from_utf8(self.bytes(name)?.into_owned())
             .map_err(|_| Error::Definition(format!("{name} is not UTF-8 text.")))
+    }
+
+    /// The names of the built-in files of a folder, without their endings.
+    pub fn built_in(folder: &str) -> Vec<&'static str> {
+        BUILT_IN.iter().filter_map(|(path, _)| path.strip_prefix(folder)?.split('.').next()).collect()
     }
 
     /// Of the logic modules in use.

@@ -23,6 +23,10 @@ pub enum Error {
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
+    pub(crate) fn unwritable(path: &Path, cause: &impl Display) -> Self {
+        Self::Input(format!("{} cannot be written: {cause}.", path.display()))
+    }
+
     pub(crate) fn unreadable(path: &Path, cause: &std::io::Error) -> Self {
         Self::Input(match cause.kind() {
             std::io::ErrorKind::NotFound => format!("{} does not exist.", path.display()),

@@ -34,6 +34,7 @@ mod judge;
 mod logic;
 mod manuscript;
 mod models;
+mod options;
 mod progress;
 mod reader;
 mod report;
@@ -45,7 +46,10 @@ mod timeline;
 mod world;
 
 pub use ask::Answer;
-pub use checker::{Checker, Options};
+pub use checker::Checker;
+pub use options::Options;
+pub use schema::forms::Style;
+pub use world::step::{Difference, Step};
 #[doc(hidden)]
 pub use cli::main as run_command;
 pub use error::{Error, Result};

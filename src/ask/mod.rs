@@ -1,6 +1,7 @@
 //! Questions answered from the world, or by reading again, with the sentences behind the answer.
 
 mod facts;
+mod fields;
 mod question;
 mod reread;
 
@@ -41,20 +42,28 @@ pub(crate) fn answer(
     end: usize,
     question: &str,
 ) -> Result<Answer> {
+    let question = manuscript::as_prose(question);
+    let found = match fields::answer(story, end, &question) {
+        None if checker.schema.has_fiction() => from_fiction(checker, reader, story, end, &question)?,
+        found => found,
+    };
+    let (answer, mut sentences) = found.map_or((None, Vec::new()), |found| (Some(found.answer), found.sentences));
+    sentences.sort_unstable();
+    sentences.dedup();
+    let evidence = sentences.into_iter().map(|sentence| story.manuscript.passage(sentence)).collect();
+    Ok(Answer { version: 1, answer, evidence, coverage: Coverage::of(story, end) })
+}
+
+fn from_fiction(checker: &Checker, reader: &dyn Reader, story: &Story, end: usize, question: &str) -> Result<Option<Found>> {
     let sort = Question::parse(question)?;
     let known = facts::answer(&sort, story, end, &checker.definitions)?;
     let least = if known.is_some() { TO_OVERRULE } else { TO_ANSWER };
     // The solver follows a family tree better than the reader does.
     let read = match (&known, sort) {
         (Some(_), Question::Related(..)) => None,
-        _ => reread::answer(story, end, &manuscript::as_prose(question), reader, &checker.judge.cache)?,
+        _ => reread::answer(story, end, question, reader, &checker.judge.cache)?,
     };
-    let found = read.filter(|(_, sureness)| *sureness >= least).map(|(found, _)| found).or(known);
-    let (answer, mut sentences) = found.map_or((None, Vec::new()), |found| (Some(found.answer), found.sentences));
-    sentences.sort_unstable();
-    sentences.dedup();
-    let evidence = sentences.into_iter().map(|sentence| story.manuscript.passage(sentence)).collect();
-    Ok(Answer { version: 1, answer, evidence, coverage: Coverage::of(story, end) })
+    Ok(read.filter(|(_, sureness)| *sureness >= least).map(|(found, _)| found).or(known))
 }
 
 #[cfg(test)]

@@ -101,7 +101,7 @@ mod tests {
             String::new()
         }
 
-        fn read(&self, _: &[&Window], _: &mut dyn FnMut(Vec<Reply>)) -> Result<()> {
+        fn read(&self, _: &[&Window], _: &mut dyn FnMut(usize, Vec<Reply>)) -> Result<()> {
             unreachable!()
         }
 

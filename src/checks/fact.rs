@@ -26,6 +26,7 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
         candidates.extend(does_it_after_all(case, denial)?);
     }
     candidates.extend(counts(story));
+    candidates.extend(super::fields::conflicts(case)?);
     Ok(candidates)
 }
 

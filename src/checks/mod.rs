@@ -7,6 +7,7 @@ mod age;
 mod appearance;
 mod attributes;
 mod fact;
+pub(crate) mod fields;
 mod identity;
 pub(crate) mod kinship;
 mod knowledge;
@@ -88,7 +89,7 @@ impl Candidate {
         }
     }
 
-    /// A doubt that the story gives in so many words, and that the second look must not outweigh.
+    /// A doubt that the story gives in so many words. It counts against the second look too.
     fn excuse(&mut self, applies: bool, factor: f32) {
         self.doubt(applies, factor);
         self.is_excused |= applies;

@@ -62,7 +62,8 @@ impl Signs {
 /// The rules' candidates and one more for each suspect pair, with their confidence settled.
 pub(super) fn weigh(case: &Case, mut candidates: Vec<Candidate>) -> Result<Vec<Candidate>> {
     let story = case.story;
-    candidates.retain(|candidate| candidate.confidence >= LEAST_FOR_RULE);
+    let excused: HashSet<[usize; 2]> = candidates.iter().filter(|candidate| candidate.is_excused).map(ends).collect();
+    candidates.retain(|candidate| candidate.confidence >= LEAST_FOR_RULE && may_conflict(story, candidate));
     for candidate in &mut candidates {
         candidate.signs = Signs::of(story, ends(candidate), candidate.confidence);
         candidate.signs.excused = candidate.signs.excused.max(candidate.is_excused.into());
@@ -73,7 +74,7 @@ pub(super) fn weigh(case: &Case, mut candidates: Vec<Candidate>) -> Result<Vec<C
         signs: Signs::of(story, pair, 0.0),
         ..Candidate::default()
     };
-    let suspects = suspects::pairs(story).into_iter().filter(|pair| !raised.contains(pair)).map(suspect);
+    let suspects = suspects::pairs(story).into_iter().filter(|pair| !raised.contains(pair) && !excused.contains(pair)).map(suspect);
     candidates.extend(suspects.filter(|candidate| candidate.signs.confidence(story) >= LEAST_FOR_SUSPECT));
 
     let bar = case.judge.models.progress.steps("Looking again", candidates.len());
@@ -86,11 +87,14 @@ pub(super) fn weigh(case: &Case, mut candidates: Vec<Candidate>) -> Result<Vec<C
             describe(story, candidate, KINDS[clash.kind]);
         }
     }
-    candidates.retain(|candidate| {
-        let holds_always = ALL.iter().any(|check| check.name == candidate.check && TIMELESS.contains(&check.kind));
-        holds_always || candidate.sentences.windows(2).all(|pair| story.timeline.are_in_order(pair[0], pair[1]))
-    });
+    candidates.retain(|candidate| may_conflict(story, candidate));
     Ok(candidates)
+}
+
+/// Where the order of two scenes is unknown, only what holds always can conflict.
+fn may_conflict(story: &Story, candidate: &Candidate) -> bool {
+    let holds_always = ALL.iter().any(|check| check.name == candidate.check && TIMELESS.contains(&check.kind));
+    holds_always || candidate.sentences.windows(2).all(|pair| story.timeline.are_in_order(pair[0], pair[1]))
 }
 
 /// Whether both sentences tell of one attribute, and the story changes it on the way.

@@ -27,14 +27,14 @@ impl Reader for Recorded {
         format!("{:?}", self.0)
     }
 
-    fn read(&self, windows: &[&Window], answer: &mut dyn FnMut(Vec<Reply>)) -> Result<()> {
+    fn read(&self, windows: &[&Window], answer: &mut dyn FnMut(usize, Vec<Reply>)) -> Result<()> {
         let reply = |text: &&str| {
             let recorded =
                 self.0.iter().find(|sentence| sentence.text == *text).unwrap_or_else(|| panic!("no reply for {text}"));
             let line = |code: &String| Line { code: code.clone(), called_for: 0.9, parts: Vec::new() };
-            Ok(Reading { lines: recorded.calls.iter().map(line).collect(), hooks: Vec::new() })
+            Ok(Reading { lines: recorded.calls.iter().map(line).collect(), ..Reading::default() })
         };
-        windows.iter().for_each(|window| answer(window.sentences[window.context..].iter().map(reply).collect()));
+        windows.iter().enumerate().for_each(|(index, window)| answer(index, window.sentences[window.context..].iter().map(reply).collect()));
         Ok(())
     }
 

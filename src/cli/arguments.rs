@@ -1,7 +1,6 @@
 //! The command line.
 
-use crate::Options;
-use crate::eval::Benchmark;
+use crate::{Options, Style, eval};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::path::PathBuf;
 
@@ -45,6 +44,9 @@ pub(super) enum Command {
         /// As of the end of this chapter, by heading or number
         #[arg(long, value_name = "CHAPTER")]
         at: Option<String>,
+        /// As of this sentence, counted from 1, with what it changed
+        #[arg(long, value_name = "N", conflicts_with = "at")]
+        after: Option<usize>,
         /// Print the Python that ran
         #[arg(long)]
         code: bool,
@@ -76,23 +78,8 @@ pub(super) enum Command {
     },
     /// Measure the program on labelled data
     Eval {
-        #[arg(value_enum)]
-        name: Benchmark,
-        /// A file or a folder
-        #[arg(long, value_name = "PATH")]
-        data: PathBuf,
-        /// The folder of published texts that the data refers to by span
-        #[arg(long, value_name = "DIR", default_value = ".")]
-        books: PathBuf,
-        /// Score a random sample of this many items
-        #[arg(long, value_name = "N")]
-        limit: Option<std::num::NonZeroUsize>,
-        /// Which sample
-        #[arg(long, value_name = "S", default_value_t = 0)]
-        seed: u64,
-        /// Write a line of JSON for each item
-        #[arg(long, value_name = "FILE")]
-        predictions: Option<PathBuf>,
+        #[command(flatten)]
+        request: eval::Request,
         #[command(flatten)]
         settings: Settings,
     },
@@ -119,9 +106,9 @@ pub(super) struct Settings {
     /// Report findings at least this sure, from 0 to 1
     #[arg(long, value_name = "P", default_value_t = Options::default().min_confidence)]
     min_confidence: f64,
-    /// What to track
-    #[arg(long, value_name = "NAME|FILE", default_value_t = Options::default().schema)]
-    schema: String,
+    /// What to track [default: fiction, or a benchmark's own]
+    #[arg(long, value_name = "NAME|FILE")]
+    pub schema: Option<String>,
     /// Cores to use [default: all]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
@@ -131,19 +118,55 @@ pub(super) struct Settings {
     /// A folder of your own world_schemas, asp_modules, nli_models, prompts and adapters
     #[arg(long, value_name = "DIR")]
     definitions: Option<PathBuf>,
+    /// Use the prompted reader, in this style
+    #[arg(long, value_enum, help_heading = PROMPTED)]
+    style: Option<Style>,
+    /// A GGUF file, OWNER/REPOSITORY/FILE.gguf on the hub, or the endpoint's model [default: SmolLM2-1.7B]
+    #[arg(long, value_name = "SPEC", help_heading = PROMPTED)]
+    model: Option<String>,
+    /// Send the story to this OpenAI-compatible server, with the key in STORYWORLD_API_KEY
+    #[arg(long, value_name = "URL", help_heading = PROMPTED)]
+    endpoint: Option<String>,
+    /// For one request to the endpoint
+    #[arg(long, value_name = "SECONDS", default_value_t = Options::default().timeout.as_secs(), help_heading = PROMPTED)]
+    timeout: u64,
+    /// How many requests the endpoint gets at once
+    #[arg(long, value_name = "N", default_value_t = Options::default().requests, help_heading = PROMPTED)]
+    requests: usize,
+    /// Read each sentence this often, and let the majority decide [default: 1]
+    #[arg(long, value_name = "N", help_heading = PROMPTED)]
+    samples: Option<usize>,
+    /// [default: 0 for one sample, 0.7 for more]
+    #[arg(long, value_name = "T", help_heading = PROMPTED)]
+    temperature: Option<f64>,
+    /// Draw from the likeliest tokens that make up this share
+    #[arg(long, value_name = "P", default_value_t = Options::default().top_p, help_heading = PROMPTED)]
+    top_p: f64,
+    /// For sampling, and for eval's --limit
+    #[arg(long, value_name = "S", default_value_t = 0, help_heading = PROMPTED)]
+    seed: u64,
+    /// Show this many example stories [default: all]
+    #[arg(long, value_name = "N", help_heading = PROMPTED)]
+    shots: Option<usize>,
+    /// Use the paper's shots, samples and temperature
+    #[arg(long, help_heading = PROMPTED)]
+    paper: bool,
 }
+
+const PROMPTED: &str = "The prompted reader";
 
 impl From<Settings> for Options {
     fn from(settings: Settings) -> Self {
-        let Settings { min_confidence, schema, threads, cache_dir, definitions } = settings;
+        let Settings { min_confidence, threads, cache_dir, style, model, endpoint, requests, .. } = settings;
+        let Settings { samples, temperature, top_p, seed, shots, paper, .. } = settings;
+        let usual = Self::default();
         Self {
-            schema,
-            min_confidence,
-            threads,
-            cache_dir,
-            definitions_dir: definitions,
+            schema: settings.schema.unwrap_or(usual.schema),
+            definitions_dir: settings.definitions,
+            timeout: std::time::Duration::from_secs(settings.timeout),
             progress: true,
-            ..Self::default()
+            min_confidence, threads, cache_dir, style, model, endpoint, requests, samples, temperature, top_p, seed, shots, paper,
+            ..usual
         }
     }
 }

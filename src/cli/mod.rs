@@ -2,7 +2,7 @@
 
 mod arguments;
 
-use crate::{Checker, Coverage, Error, Manuscript, Result, World, checks, eval};
+use crate::{Checker, Coverage, Error, Manuscript, Result, checks, eval};
 use arguments::{Arguments, Command, Format};
 use clap::Parser;
 use clap::error::ErrorKind;
@@ -48,12 +48,10 @@ fn run(Arguments { command, format }: Arguments) -> Result<u8> {
             print(format, &report, &report)?;
             Ok(if report.findings.is_empty() { unless_partly_read(&report.coverage) } else { FINDINGS })
         }
-        Command::World { story, at, code, settings } => {
-            let manuscript = Manuscript::open(&story.paths)?;
-            let end = manuscript.end_of(at.as_deref())?;
-            let checker = Checker::new(settings.into())?;
-            let story = checker.understand(&manuscript, None)?;
-            let world = World { code: code.then(|| story.program(&checker.schema, end)), ..World::of(&story, end) };
+        Command::World { story, at, after, code, settings } => {
+            let story = Manuscript::open(&story.paths)?;
+            let end = after.map_or_else(|| story.end_of(at.as_deref()), Ok)?;
+            let world = Checker::new(settings.into())?.world_at(&story, end, after.is_some(), code)?;
             print(format, &world.code.clone().unwrap_or_else(|| world.to_string()), &world)?;
             Ok(unless_partly_read(&world.coverage))
         }
@@ -72,15 +70,9 @@ fn run(Arguments { command, format }: Arguments) -> Result<u8> {
             )
         }
         Command::Explain { check } => explain(check.as_deref(), format),
-        Command::Eval { name, data, books, limit, seed, predictions, settings } => {
-            let trial = eval::Trial {
-                checker: &Checker::new(settings.into())?,
-                data: &data,
-                books: &books,
-                limit: limit.map(usize::from),
-                seed,
-            };
-            let outcome = eval::run(name, &trial, predictions.as_deref())?;
+        Command::Eval { request, mut settings } => {
+            settings.schema.get_or_insert_with(|| request.schema().into());
+            let outcome = eval::run(request, settings.into())?;
             print(format, &outcome, &outcome)
         }
         Command::Settings { requests } => print(Format::Json, &"", &eval::settings::of(&requests)?),

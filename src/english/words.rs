@@ -126,3 +126,14 @@ pub(crate) fn capitalised(text: &str) -> String {
     let mut chars = text.chars();
     chars.next().map(|first| first.to_uppercase().chain(chars).collect()).unwrap_or_default()
 }
+
+/// A template with each `{name}` replaced. In one pass, so that a value which holds braces stays text.
+pub(crate) fn fill(template: &str, values: &[(&str, &str)]) -> String {
+    let value = |name: &str| values.iter().find(|(known, _)| *known == name).map(|(_, value)| *value);
+    let mut pieces = template.split('{');
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |text, piece| match piece.split_once('}').and_then(|(name, rest)| value(name).zip(Some(rest))) {
+        Some((value, rest)) => text + value + rest,
+        None => text + "{" + piece,
+    })
+}

@@ -4,8 +4,7 @@ use super::planted::{Pair, Planted};
 use super::statistics::share;
 use super::{Outcome, Trial};
 use crate::english::words;
-use crate::models::chat::Chat;
-use crate::{Checker, Manuscript, Result};
+use crate::{Manuscript, Result};
 use serde_json::json;
 use std::collections::{BTreeSet, HashMap};
 
@@ -16,17 +15,33 @@ const LONGEST_REPLY: usize = 120;
 /// Pairs of sentences, the earlier first.
 type Found = BTreeSet<[usize; 2]>;
 
-/// The entailment model on the pairs with the highest cosine of tf-idf.
+/// How alike sentences are, by tf-idf.
+pub(super) struct Likeness {
+    stems: Vec<BTreeSet<String>>,
+    counts: HashMap<String, f32>,
+}
+
+impl Likeness {
+    pub fn of(texts: &[&str]) -> Self {
+        let stems: Vec<BTreeSet<String>> = texts.iter().map(|text| words::stems(text).into_iter().collect()).collect();
+        let mut counts = HashMap::new();
+        stems.iter().flatten().for_each(|stem| *counts.entry(stem.clone()).or_default() += 1.0);
+        Self { stems, counts }
+    }
+
+    pub fn cosine(&self, one: usize, other: usize) -> f32 {
+        let weight = |stem: &String| (self.stems.len() as f32 / self.counts[stem]).ln().powi(2);
+        let shared = |a: usize, b: usize| self.stems[a].intersection(&self.stems[b]).map(weight).sum::<f32>();
+        shared(one, other) / (shared(one, one) * shared(other, other)).sqrt().max(1e-6)
+    }
+}
+
+/// The entailment model on the most similar pairs.
 pub(super) fn similar(trial: &Trial) -> Result<Outcome> {
     score(trial, |story| {
-        let texts: Vec<&str> = story.sentences.iter().map(|sentence| sentence.text.as_str()).collect();
-        let stems: Vec<BTreeSet<String>> = texts.iter().map(|text| words::stems(text).into_iter().collect()).collect();
-        let mut counts: HashMap<&String, f32> = HashMap::new();
-        stems.iter().flatten().for_each(|stem| *counts.entry(stem).or_default() += 1.0);
-        let shared = |a: usize, b: usize| -> f32 {
-            stems[a].intersection(&stems[b]).map(|stem| (texts.len() as f32 / counts[stem]).ln().powi(2)).sum()
-        };
-        let cosine = |[a, b]: [usize; 2]| (shared(a, b) / (shared(a, a) * shared(b, b)).sqrt().max(1e-6), [a, b]);
+        let texts = story.texts();
+        let likeness = Likeness::of(&texts);
+        let cosine = |[a, b]: [usize; 2]| (likeness.cosine(a, b), [a, b]);
         let mut pairs: Vec<_> = (0..texts.len()).flat_map(|b| (0..b).map(move |a| [a, b])).map(cosine).collect();
         pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut found = Found::new();
@@ -41,8 +56,7 @@ pub(super) fn similar(trial: &Trial) -> Result<Outcome> {
 
 /// The prompted model is shown the numbered sentences, and asked.
 pub(super) fn asking(trial: &Trial) -> Result<Outcome> {
-    let Checker { definitions, judge, .. } = trial.checker;
-    let (model, task) = (Chat::load(definitions, &judge.models)?, definitions.text("prompts/list-errors.txt")?);
+    let task = trial.checker.definitions.text("prompts/list-errors.txt")?;
     score(trial, |story| {
         let numbered: String =
             (1..).zip(&story.sentences).map(|(number, one)| format!("{number}. {}\n", one.text)).collect();
@@ -52,16 +66,15 @@ pub(super) fn asking(trial: &Trial) -> Result<Outcome> {
             Some([a?.min(b?), a?.max(b?)])
         };
         // Left to itself, it answers that there are none.
-        let reply = model.reply(&format!("{numbered}\n{task}"), "- Sentences", LONGEST_REPLY)?;
-        judge.models.progress.say(&reply);
-        Ok(reply.lines().filter_map(pair).collect())
+        let reply = trial.replies(&[words::fill(&task, &[("story", &numbered)])], "- Sentences", LONGEST_REPLY)?.remove(0);
+        Ok(reply.map_err(crate::Error::Model)?.text.lines().filter_map(pair).collect())
     })
 }
 
 fn score(trial: &Trial, find: impl Fn(&Manuscript) -> Result<Found>) -> Result<Outcome> {
     let (mut lines, mut right, mut findings, mut alarms, mut stories) = (Vec::new(), 0, 0, 0, 0);
-    for path in trial.sample(trial.files("gold.json")?)? {
-        let planted = Planted::load(&path, trial.books)?;
+    trial.each(&trial.sample(trial.files("gold.json")?)?, |path| {
+        let planted = Planted::load(path, trial.books)?;
         let found = find(&planted.flawed)?;
         let is_found = |error: &Pair| {
             let cites =
@@ -75,7 +88,8 @@ fn score(trial: &Trial, find: impl Fn(&Manuscript) -> Result<Found>) -> Result<O
             );
         }
         (findings, alarms, stories) = (findings + found.len(), alarms + find(&planted.clean)?.len(), stories + 1);
-    }
+        Ok(json!({ "story": planted.name, "pairs": found }))
+    })?;
     Ok(Outcome::of_share(right, lines.len(), lines)
         .with("precision", share(right, findings))
         .with("findings_right", json!([right, findings]))

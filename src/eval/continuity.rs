@@ -25,11 +25,12 @@ struct Tally {
 
 pub(super) fn run(trial: &Trial) -> Result<Outcome> {
     let mut tally = Tally::default();
-    for path in trial.sample(trial.files("gold.json")?)? {
-        let planted = Planted::load(&path, trial.books)?;
+    trial.each(&trial.sample(trial.files("gold.json")?)?, |path| {
+        let (planted, first) = (Planted::load(path, trial.books)?, tally.lines.len());
         tally.flawed(trial.checker, &planted)?;
         tally.clean(trial.checker, &planted)?;
-    }
+        Ok(json!({ "story": planted.name, "results": tally.lines[first..] }))
+    })?;
     let count = |name: &str| tally.counts.get(name).copied().unwrap_or(0);
     let of = |part: &str, whole: &str| json!([count(part), count(whole)]);
     let outcome =
@@ -65,7 +66,7 @@ fn finds(planted: &Planted, candidate: &Candidate, error: &Pair) -> bool {
         && (cites(planted, candidate, &error.earlier) || (is_its_kind && !cites_trap))
 }
 
-fn described(story: &Story, candidate: &Candidate) -> Value {
+pub(super) fn described(story: &Story, candidate: &Candidate) -> Value {
     let quotes: Vec<&str> = candidate.sentences.iter().map(|&sentence| story.text(sentence)).collect();
     json!({ "check": candidate.check, "confidence": rounded(candidate.confidence), "message": candidate.message, "quotes": quotes, "signs": candidate.signs })
 }
@@ -164,7 +165,7 @@ impl Tally {
         for asked in &planted.gold.questions {
             let answer = Question::parse(&asked.question)
                 .ok()
-                .map(|_| ask::answer(checker, &checker.reader, &story, story.len(), &asked.question))
+                .map(|_| ask::answer(checker, checker.reader(), &story, story.len(), &asked.question))
                 .transpose()?;
             let answer = answer.and_then(|answer| answer.answer);
             let stems = words::stems(answer.as_deref().unwrap_or_default());

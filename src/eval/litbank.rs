@@ -80,6 +80,7 @@ pub(super) fn run(trial: &Trial) -> Result<Outcome> {
             }
         }
     }
-    let (right, lines): (Vec<bool>, Vec<_>) = trial.sample(items)?.into_iter().unzip();
-    Ok(Outcome::of_share(right.iter().filter(|is_right| **is_right).count(), right.len(), lines))
+    let items = trial.sample(items)?;
+    let lines = trial.each(&items, |(_, line)| Ok(line.clone()))?;
+    Ok(Outcome::of_share(items.iter().filter(|(is_right, _)| *is_right).count(), items.len(), lines))
 }

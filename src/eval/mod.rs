@@ -1,34 +1,44 @@
-//! Measures the program on labelled data, through the same reader, sandbox and checks as any
+//! Measures the program on labelled data, through the same readers, sandbox and checks as any
 //! manuscript. Labels are read for scoring only.
 
+mod babi;
 mod baselines;
 mod continuity;
 pub(crate) mod engine;
 mod flawed_fictions;
 mod litbank;
+mod outcome;
 mod pdnc;
 mod planted;
+mod re3;
 mod reader;
+mod record;
 pub(crate) mod settings;
 mod slips;
 mod statistics;
+mod trial;
 
-use crate::{Checker, Error, Result, manuscript};
-use serde::Serialize;
-use serde_json::{Map, Value};
+use crate::{Checker, Error, Options, Result, hash, manuscript};
+use clap::ValueEnum;
+use outcome::Outcome;
+use record::{Record, Recorded};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
+use trial::Trial;
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Serialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum Benchmark {
+    /// Task 2 of bAbI; the score is the share of questions right
+    Babi,
+    /// Re3's premises and stories; the score is ROC-AUC
+    Re3,
     /// Each call that the reader writes; the score is F1
     Reader,
     /// Stories with planted errors and traps; the score is recall
     Continuity,
-    /// A baseline on those stories: entailment on the 20 most similar pairs of sentences
-    ContinuitySimilar,
-    /// A baseline on those stories: asking the 1.7B model for the errors
-    ContinuityAsking,
     /// Short stories with one slip, and their corrected twins; the score is the share found
     Slips,
     /// FlawedFictions; the score is ROC-AUC
@@ -39,106 +49,168 @@ pub(crate) enum Benchmark {
     Pdnc,
 }
 
-pub(crate) struct Trial<'a> {
-    pub checker: &'a Checker,
-    pub data: &'a Path,
-    pub books: &'a Path,
-    pub limit: Option<usize>,
-    pub seed: u64,
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Method {
+    /// re3: `check --premise`, as writers run it
+    Check,
+    /// babi, re3, continuity: ask the model outright
+    Asking,
+    /// babi: ask the model to go step by step
+    Steps,
+    /// re3: entailment on the whole premise and story
+    Entailment,
+    /// re3, continuity: entailment on the most similar sentences
+    Similar,
 }
 
-#[derive(Default, Serialize)]
-pub(crate) struct Outcome {
-    n: usize,
-    score: f64,
-    /// 95%
-    interval: [f64; 2],
-    /// Items that were not wholly read. They count as wrong.
-    failed: usize,
-    seconds: f64,
-    #[serde(flatten)]
-    details: Map<String, Value>,
-    #[serde(skip)]
-    predictions: Vec<Value>,
+#[derive(clap::Args)]
+pub(crate) struct Request {
+    #[arg(value_enum)]
+    pub name: Benchmark,
+    /// A file or a folder
+    #[arg(long, value_name = "PATH")]
+    data: PathBuf,
+    /// The folder of published texts that the data refers to by span
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    books: PathBuf,
+    /// Score a random sample of this many items, chosen by --seed
+    #[arg(long, value_name = "N")]
+    limit: Option<std::num::NonZeroUsize>,
+    /// A baseline, or another way than the benchmark's own
+    #[arg(long, value_enum)]
+    method: Option<Method>,
+    /// Write a line of JSON for each item
+    #[arg(long, value_name = "FILE")]
+    predictions: Option<PathBuf>,
+    /// Keep each item's workings and model answers here; a killed run resumes from it
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Score a record again, with its own settings and no model
+    #[arg(long, value_name = "FILE", conflicts_with = "record")]
+    replay: Option<PathBuf>,
 }
 
-pub(crate) fn run(benchmark: Benchmark, trial: &Trial, predictions: Option<&Path>) -> Result<Outcome> {
-    let began = Instant::now();
-    let mut outcome = match benchmark {
-        Benchmark::Reader => reader::run(trial),
-        Benchmark::Continuity => continuity::run(trial),
-        Benchmark::ContinuitySimilar => baselines::similar(trial),
-        Benchmark::ContinuityAsking => baselines::asking(trial),
-        Benchmark::Slips => slips::run(trial),
-        Benchmark::Flawedfictions => flawed_fictions::run(trial),
-        Benchmark::Litbank => litbank::run(trial),
-        Benchmark::Pdnc => pdnc::run(trial),
-    }?;
-    outcome.seconds = began.elapsed().as_secs_f64().round();
-    if let Some(path) = predictions {
-        let lines: String = outcome.predictions.iter().map(|line| format!("{line}\n")).collect();
-        std::fs::write(path, lines)
-            .map_err(|cause| Error::Input(format!("{} cannot be written: {cause}.", path.display())))?;
-    }
-    Ok(outcome)
-}
-
-impl Outcome {
-    fn of_share(right: usize, n: usize, predictions: Vec<Value>) -> Self {
-        Self {
-            n,
-            score: statistics::share(right, n),
-            interval: statistics::wilson(right, n),
-            predictions,
-            ..Self::default()
+impl Request {
+    /// The schema, unless the user names another.
+    pub fn schema(&self) -> &'static str {
+        match (self.name, self.method) {
+            (Benchmark::Babi, _) => "babi",
+            (Benchmark::Re3, None) => "re3",
+            _ => "fiction",
         }
     }
 
-    fn with(mut self, name: &str, value: impl Into<Value>) -> Self {
-        self.details.insert(name.into(), value.into());
-        self
-    }
-}
-
-impl std::fmt::Display for Outcome {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let Self { n, score, interval: [low, high], failed, seconds, .. } = self;
-        writeln!(out, "score {score:.3} (95%: {low:.3} to {high:.3}) on {n} items, {failed} failed, in {seconds} s")?;
-        for (name, value) in &self.details {
-            match value.as_object().filter(|rows| rows.values().all(Value::is_object)) {
-                Some(rows) => rows.iter().try_for_each(|(row, value)| writeln!(out, "{name}, {row}: {value}"))?,
-                None => writeln!(out, "{name}: {value}")?,
-            }
+    /// All that the result depends on. An endpoint is known by `prompted_model`, which holds no key.
+    fn settings(&self, options: &Options, checker: &Checker) -> Result<Value> {
+        let mut data = Vec::new();
+        for path in trial::files(&self.data, "")?.into_iter().filter(|path| !self.writes(path)) {
+            data.push(hash::sha256(&std::fs::read(&path).map_err(|cause| Error::unreadable(&path, &cause))?));
         }
+        let prompting = checker.run().prompting;
+        Ok(json!({
+            "benchmark": self.name, "data": hash::of_parts(data)[..16], "limit": self.limit, "seed": options.seed,
+            "method": self.method, "schema": options.schema, "min_confidence": options.min_confidence,
+            "style": prompting.map(|one| one.style), "shots": prompting.map(|one| one.shots),
+            "samples": prompting.map(|one| one.samples), "temperature": prompting.map(|one| one.sampling.temperature),
+            "top_p": options.top_p, "prompted_model": checker.prompter.name, "with_reader": checker.reader().identity(),
+        }))
+    }
+
+    fn record_path(&self) -> Option<PathBuf> {
+        self.record.clone().or_else(|| Some(self.predictions.as_ref()?.with_added_extension("unfinished")))
+    }
+
+    /// Results may be kept in the data's own folder.
+    fn writes(&self, path: &Path) -> bool {
+        let is_it = |own: PathBuf| own.canonicalize().is_ok_and(|own| path.canonicalize().is_ok_and(|path| path == own));
+        [self.predictions.clone(), self.record_path(), self.replay.clone()].into_iter().flatten().any(is_it)
+    }
+
+    fn take_settings(&mut self, options: &mut Options, settings: &Value) -> serde_json::Result<()> {
+        let of = |name: &str| &settings[name];
+        (self.limit, self.method) = (Deserialize::deserialize(of("limit"))?, Deserialize::deserialize(of("method"))?);
+        *options = Options {
+            schema: Deserialize::deserialize(of("schema"))?,
+            min_confidence: Deserialize::deserialize(of("min_confidence"))?,
+            style: Deserialize::deserialize(of("style"))?,
+            shots: Deserialize::deserialize(of("shots"))?,
+            samples: Deserialize::deserialize(of("samples"))?,
+            temperature: Deserialize::deserialize(of("temperature"))?,
+            top_p: Deserialize::deserialize(of("top_p"))?,
+            seed: Deserialize::deserialize(of("seed"))?,
+            replayed_model: Deserialize::deserialize(of("prompted_model"))?,
+            definitions_dir: options.definitions_dir.take(),
+            ..Options::default()
+        };
         Ok(())
     }
 }
 
-impl Trial<'_> {
-    /// `data` itself if it is a file, or else the files under it whose names end so.
-    fn files(&self, ending: &str) -> Result<Vec<PathBuf>> {
-        if self.data.is_file() {
-            return Ok(vec![self.data.to_owned()]);
-        }
-        let mut files = Vec::new();
-        for entry in walkdir::WalkDir::new(self.data).sort_by_file_name() {
-            let path = entry.map_err(|cause| Error::unreadable(self.data, &cause.into()))?.into_path();
-            files.extend(path.to_string_lossy().ends_with(ending).then_some(path));
-        }
-        Ok(files)
+pub(crate) fn run(mut request: Request, mut options: Options) -> Result<Outcome> {
+    let began = Instant::now();
+    if request.data.is_file() && request.writes(&request.data) {
+        return Err(Error::Input(format!("{} is the data, and is never written to.", request.data.display())));
     }
+    let replayed = request.replay.clone().map(|path| Ok((Recorded::read(&path)?, path))).transpose()?;
+    if let Some((recorded, path)) = &replayed {
+        request.take_settings(&mut options, &recorded.settings).map_err(|cause| malformed(path, cause))?;
+    }
+    let checker = Checker::new(options.clone())?;
+    let measure = measure(request.name, request.method)?;
+    let settings = request.settings(&options, &checker)?;
+    let (record, answers) = match (replayed, request.record_path()) {
+        (Some((recorded, path)), _) => match recorded.difference(&settings) {
+            Some(difference) => return Err(malformed(&path, format!("it cannot be replayed, since {difference}"))),
+            None => (None, recorded.answers),
+        },
+        (None, Some(path)) => Record::open(&path, &settings).map(|(record, answers)| (Some(record), answers))?,
+        (None, None) => Default::default(),
+    };
+    checker.judge.cache.start_tape(answers);
+    let Request { data, books, limit, method, .. } = &request;
+    let (limit, record) = (limit.map(usize::from), record.into());
+    let measured = measure(&Trial { checker: &checker, data, books, limit, seed: options.seed, method: *method, record });
+    // A mistake in the data leaves nothing to resume.
+    if let (Some(path), None, Ok(_) | Err(Error::Input(_))) = (request.record_path(), &request.record, &measured) {
+        let _ = std::fs::remove_file(path);
+    }
+    let mut outcome = measured?;
+    if let Some(path) = &request.predictions {
+        let lines: String = outcome.predictions.iter().map(|line| format!("{}\n", without_workings(line))).collect();
+        std::fs::write(path, lines).map_err(|cause| Error::unwritable(path, &cause))?;
+    }
+    let run = checker.run();
+    (outcome.reader, outcome.model) = match method {
+        Some(Method::Asking | Method::Steps) => ("none".into(), checker.prompter.name.clone()),
+        Some(Method::Entailment | Method::Similar) => ("none".into(), run.entailment.clone()),
+        Some(Method::Check) | None => (run.reader.clone(), run.model.clone()),
+    };
+    let named = method.and_then(|method| method.to_possible_value()).map(|value| value.get_name().to_owned());
+    outcome.method = named.unwrap_or_else(|| run.prompting.map_or("check", |one| one.style.name()).into());
+    Ok(Outcome { seconds: began.elapsed().as_secs_f64().round(), run: json!(run), ..outcome })
+}
 
-    /// A seeded sample, in input order.
-    fn sample<T>(&self, items: Vec<T>) -> Result<Vec<T>> {
-        if items.is_empty() {
-            return Err(Error::Input(format!("{} holds no items of this benchmark.", self.data.display())));
-        }
-        let mut numbered: Vec<(usize, T)> = items.into_iter().enumerate().collect();
-        fastrand::Rng::with_seed(self.seed).shuffle(&mut numbered);
-        numbered.truncate(self.limit.unwrap_or(usize::MAX));
-        numbered.sort_by_key(|(number, _)| *number);
-        Ok(numbered.into_iter().map(|(_, item)| item).collect())
-    }
+fn measure(benchmark: Benchmark, method: Option<Method>) -> Result<fn(&Trial) -> Result<Outcome>> {
+    Ok(match (benchmark, method) {
+        (Benchmark::Babi, None | Some(Method::Asking | Method::Steps)) => babi::run,
+        (Benchmark::Re3, _) if method != Some(Method::Steps) => re3::run,
+        (Benchmark::Continuity, Some(Method::Similar)) => baselines::similar,
+        (Benchmark::Continuity, Some(Method::Asking)) => baselines::asking,
+        (Benchmark::Continuity, None) => continuity::run,
+        (Benchmark::Reader, None) => reader::run,
+        (Benchmark::Slips, None) => slips::run,
+        (Benchmark::Flawedfictions, None) => flawed_fictions::run,
+        (Benchmark::Litbank, None) => litbank::run,
+        (Benchmark::Pdnc, None) => pdnc::run,
+        _ => return Err(Error::Input("This benchmark has no such method; see storyworld eval --help.".into())),
+    })
+}
+
+fn without_workings(line: &Value) -> Value {
+    let mut line = line.clone();
+    line.as_object_mut().map(|fields| fields.remove("workings"));
+    line
 }
 
 fn malformed(path: &Path, problem: impl std::fmt::Display) -> Error {

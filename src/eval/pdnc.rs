@@ -82,12 +82,9 @@ pub(super) fn run(trial: &Trial) -> Result<Outcome> {
         let [right, all] = by_type.entry(&quotation.quote_type).or_default();
         (*right, *all) = (*right + usize::from(predicted.as_ref() == Some(&quotation.speaker)), *all + 1);
     }
-    let lines = items
-        .iter()
-        .map(
-            |(predicted, quotation)| json!({ "id": quotation.id, "prediction": predicted, "label": quotation.speaker }),
-        )
-        .collect();
+    let lines = trial.each(&items, |(predicted, quotation)| {
+        Ok(json!({ "id": quotation.id, "prediction": predicted, "label": quotation.speaker }))
+    })?;
     Ok(Outcome::of_share(by_type.values().map(|[right, _]| right).sum(), items.len(), lines)
         .with("right_by_type", json!(by_type)))
 }

@@ -42,7 +42,13 @@ pub(super) fn run(trial: &Trial) -> Result<Outcome> {
     let texts: Vec<Vec<&str>> =
         passages.iter().map(|passage| passage.iter().map(|sentence| sentence.text.as_str()).collect()).collect();
     let (checker, schema) = (trial.checker, &trial.checker.schema);
-    let replies = checker.read(&checker.reader, &texts)?;
+    checker.read(checker.reader(), &texts)?;
+    let mut replies = Vec::new();
+    trial.each(&texts, |passage| {
+        let first = replies.len();
+        replies.extend(checker.read(checker.reader(), std::slice::from_ref(passage))?);
+        Ok(json!({ "sentences": passage, "programs": replies[first..].iter().map(crate::reader::program).collect::<Vec<_>>() }))
+    })?;
     let written = sandbox::run(schema, replies.iter().map(crate::reader::program).collect())?;
     let labelled = sandbox::run(schema, sentences.iter().map(|sentence| sentence.calls.join("\n")).collect())?;
 

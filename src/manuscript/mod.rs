@@ -86,6 +86,10 @@ impl Manuscript {
         (0..self.sentences.len()).map(|index| self.passage(index))
     }
 
+    pub(crate) fn texts(&self) -> Vec<&str> {
+        self.sentences.iter().map(|sentence| sentence.text.as_str()).collect()
+    }
+
     pub(crate) fn passage(&self, index: usize) -> Passage {
         let sentence = &self.sentences[index];
         let source = &self.sources[sentence.source];

@@ -47,7 +47,7 @@ struct Pairs {
 pub(crate) fn file(base: &Source, adapter: Option<&Adapter>, models: &Models) -> Result<PathBuf> {
     super::llama::check_processor()?;
     let hash = adapter.map_or_else(|| base.hash()[..16].to_owned(), |adapter| adapter.hash.clone());
-    let folder = models.once(&format!("reader-{hash}"), |draft| {
+    let folder = models.once(&format!("reader-{hash}-q6"), |draft| {
         convert(&base.fetch(models.progress)?, adapter, &draft.join("model.gguf"), models)
     })?;
     Ok(folder.join("model.gguf"))
@@ -60,8 +60,8 @@ fn convert(base: &Path, adapter: Option<&Adapter>, output: &Path, models: &Model
     let mut file = Writer::new();
     describe(&mut file, &config, weights::json(&base.join("tokenizer.json"))?)?;
     // The output layer shares these weights.
-    file.tensor("token_embd.weight", &weights.get("model.embed_tokens.weight")?)?;
-    file.tensor("output_norm.weight", &weights.get("model.norm.weight")?)?;
+    file.tensor("token_embd.weight", &config.widened(weights.get("model.embed_tokens.weight")?, false))?;
+    file.tensor("output_norm.weight", &config.widened(weights.get("model.norm.weight")?, false))?;
     let bar = models.progress.steps("Preparing the reader", config.num_hidden_layers as usize);
     for layer in bar.wrap_iter(0..config.num_hidden_layers) {
         for (theirs, ours, heads) in [
@@ -83,10 +83,43 @@ fn convert(base: &Path, adapter: Option<&Adapter>, output: &Path, models: &Model
             if let Some(heads) = heads {
                 interleave(&mut tensor, heads as usize);
             }
-            file.tensor(&format!("blk.{layer}.{ours}.weight"), &tensor)?;
+            let writes_state = ["attn_output", "ffn_down"].contains(&ours);
+            file.tensor(&format!("blk.{layer}.{ours}.weight"), &config.widened(tensor, writes_state))?;
         }
     }
     file.write(output)
+}
+
+/// llama.cpp's fastest kernels take rows in whole blocks of this many weights.
+const BLOCK: usize = 256;
+
+impl Config {
+    /// Of the state between layers, once it is padded to whole blocks.
+    fn width(&self) -> usize {
+        (self.hidden_size as usize).next_multiple_of(BLOCK)
+    }
+
+    /// By how much the padding lowers a state's mean square.
+    fn dilution(&self) -> f32 {
+        self.hidden_size as f32 / self.width() as f32
+    }
+
+    /// A weight for the padded state, which gives the same results.
+    fn widened(&self, Tensor { mut shape, mut values }: Tensor, writes_state: bool) -> Tensor {
+        let (given, width) = (self.hidden_size as usize, self.width());
+        if shape.len() == 1 {
+            values.iter_mut().for_each(|value| *value *= self.dilution().sqrt());
+        }
+        if shape.len() == 1 || writes_state {
+            shape[0] = width;
+            values.resize(shape.iter().product(), 0.0);
+        } else if given < width {
+            shape[1] = width;
+            let padding = vec![0.0; width - given];
+            values = values.chunks(given).flat_map(|row| row.iter().chain(&padding)).copied().collect();
+        }
+        Tensor { shape, values }
+    }
 }
 
 /// llama.cpp rotates neighbouring rows of a head, where the published weights pair its two halves.
@@ -119,7 +152,9 @@ fn describe(file: &mut Writer, config: &Config, tokenizer: Tokenizer) -> Result<
             (c"general.file_type", sys::LLAMA_FTYPE_MOSTLY_Q8_0),
             (c"llama.block_count", config.num_hidden_layers),
             (c"llama.context_length", config.max_position_embeddings),
-            (c"llama.embedding_length", config.hidden_size),
+            (c"llama.embedding_length", config.width() as u32),
+            (c"llama.attention.key_length", config.hidden_size / config.num_attention_heads),
+            (c"llama.attention.value_length", config.hidden_size / config.num_attention_heads),
             (c"llama.feed_forward_length", config.intermediate_size),
             (c"llama.attention.head_count", config.num_attention_heads),
             (c"llama.attention.head_count_kv", config.num_key_value_heads),
@@ -129,7 +164,7 @@ fn describe(file: &mut Writer, config: &Config, tokenizer: Tokenizer) -> Result<
         ] {
             sys::gguf_set_val_u32(file.gguf, key.as_ptr(), value);
         }
-        sys::gguf_set_val_f32(file.gguf, c"llama.attention.layer_norm_rms_epsilon".as_ptr(), config.rms_norm_eps);
+        sys::gguf_set_val_f32(file.gguf, c"llama.attention.layer_norm_rms_epsilon".as_ptr(), config.rms_norm_eps * config.dilution());
         sys::gguf_set_val_f32(file.gguf, c"llama.rope.freq_base".as_ptr(), config.rope_theta);
         sys::gguf_set_val_bool(file.gguf, c"tokenizer.ggml.add_bos_token".as_ptr(), false);
         sys::gguf_set_arr_data(
@@ -174,10 +209,11 @@ impl Writer {
         Ok(())
     }
 
-    /// Matrices get 8 bits: at 4, the reader finds half as many right calls.
+    /// Six bits keep the scores, and run twice as fast as 8. At 4, the reader finds half as many right calls.
     fn tensor(&mut self, name: &str, tensor: &Tensor) -> Result<()> {
         let name = CString::new(name).or_could_not(TASK)?;
         let (kind, rows, width) = match tensor.shape[..] {
+            [rows, width] if width % BLOCK == 0 => (sys::GGML_TYPE_Q6_K, rows as i64, width as i64),
             [rows, width] if width % 32 == 0 => (sys::GGML_TYPE_Q8_0, rows as i64, width as i64),
             _ => (sys::GGML_TYPE_F32, 1, tensor.values.len() as i64),
         };

@@ -35,16 +35,15 @@ impl Source {
 
     /// The folder that holds every file, each checked against its pin.
     pub fn fetch(&self, progress: Progress) -> Result<PathBuf> {
-        let client = HFClient::builder().retry_max_attempts(2).build_sync().or_could_not("set up a download")?;
         let (owner, name) = hf_hub::split_id(&self.repository);
-        let repository = client.model(owner, name);
+        let repository = client()?.model(owner, name);
         let bytes = self.files.values().map(|pin| pin.bytes).sum();
         let meter = Arc::new(Meter { progress, name: self.repository.clone(), bytes, bar: OnceLock::new() });
         let mut folder = PathBuf::new();
         for (file, pin) in &self.files {
             let download = |afresh: bool| {
                 let request = repository.download_file().filename(file).revision(&self.revision).force_download(afresh);
-                request.progress(meter.clone()).send().map_err(|cause| self.failure(&cause))
+                request.progress(meter.clone()).send().map_err(|cause| failure(&self.repository, &cause))
             };
             let mut path = download(false)?;
             // hf-hub keeps whatever a server sent, an error page included.
@@ -61,17 +60,28 @@ impl Source {
         }
         Ok(folder)
     }
+}
 
-    fn failure(&self, cause: &HFError) -> Error {
-        let name = &self.repository;
-        Error::Model(if matches!(cause, HFError::Request { .. }) {
-            format!(
-                "Could not reach the model hub to download {name}; the first run needs a network connection, and later ones do not."
-            )
-        } else {
-            format!("Could not download {name}: {cause}.")
-        })
-    }
+/// A file that the user names, which has no pin. A copy that is already here is used.
+pub(super) fn unpinned(owner: &str, name: &str, file: &str, progress: Progress) -> Result<PathBuf> {
+    let (repository, name) = (client()?.model(owner, name), format!("{owner}/{name}"));
+    let meter = Arc::new(Meter { progress, name: name.clone(), bytes: 0, bar: OnceLock::new() });
+    let download = |is_here: bool| repository.download_file().filename(file).local_files_only(is_here).progress(meter.clone()).send();
+    download(true).or_else(|_| download(false)).map_err(|cause| failure(&name, &cause))
+}
+
+fn client() -> Result<hf_hub::HFClientSync> {
+    HFClient::builder().retry_max_attempts(2).build_sync().or_could_not("set up a download")
+}
+
+fn failure(name: &str, cause: &HFError) -> Error {
+    Error::Model(if matches!(cause, HFError::Request { .. }) {
+        format!(
+            "Could not reach the model hub to download {name}; the first run needs a network connection, and later ones do not."
+        )
+    } else {
+        format!("Could not download {name}: {cause}.")
+    })
 }
 
 impl Pin {
@@ -98,11 +108,8 @@ impl ProgressHandler for Meter {
             return;
         }
         let bar = self.bar.get_or_init(|| {
-            self.progress.say(&format!(
-                "Downloading {} ({} MB), once only.",
-                self.name,
-                self.bytes.div_ceil(1_000_000)
-            ));
+            let size = if self.bytes > 0 { format!(" ({} MB)", self.bytes.div_ceil(1_000_000)) } else { String::new() };
+            self.progress.say(&format!("Downloading {}{size}, once only.", self.name));
             self.progress.bytes("Downloading", self.bytes)
         });
         match event {

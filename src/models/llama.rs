@@ -1,12 +1,13 @@
 //! A language model on embedded llama.cpp, with sequences that share a prefix.
 
+use super::Models;
 use crate::error::OrModelError;
 use crate::{Error, Result};
 use llama_cpp_2::context::LlamaContext;
 use llama_cpp_2::context::params::{LlamaContextParams, LlamaPoolingType};
 use llama_cpp_2::llama_backend::LlamaBackend;
 use llama_cpp_2::llama_batch::LlamaBatch;
-use llama_cpp_2::model::LlamaModel;
+use llama_cpp_2::model::{LlamaChatMessage, LlamaChatTemplate, LlamaModel};
 use llama_cpp_2::model::params::LlamaModelParams;
 use llama_cpp_2::token::LlamaToken;
 use std::num::NonZeroU32;
@@ -15,8 +16,6 @@ use std::sync::OnceLock;
 
 pub(crate) type Token = usize;
 
-/// The tokens that all sequences may hold together.
-pub(crate) const ROOM: usize = 4096;
 pub(crate) const SEQUENCES: usize = 96;
 
 pub(crate) struct LanguageModel {
@@ -74,25 +73,53 @@ fn backend() -> Result<&'static LlamaBackend> {
 }
 
 impl LanguageModel {
-    pub fn load(path: &Path, threads: usize) -> Result<Self> {
+    pub fn load(path: &Path, models: &Models) -> Result<Self> {
         check_processor()?;
         let model = LlamaModel::load_from_file(backend()?, path, &LlamaModelParams::default()).map_err(|_| {
             Error::Model(format!("{} is damaged; delete its folder and it will be made again.", path.display()))
         })?;
-        Ok(Self { model, threads: threads as i32 })
+        Ok(Self { model, threads: models.threads as i32 })
     }
 
     pub fn start(&self) -> Token {
         self.model.vocab().bos().0 as Token
     }
 
-    pub fn end(&self) -> Token {
-        self.model.vocab().eos().0 as Token
+    pub fn is_end(&self, token: Token) -> bool {
+        self.model.vocab().is_eog(LlamaToken(token as i32))
+    }
+
+    /// In tokens.
+    pub fn longest_text(&self) -> usize {
+        self.model.n_ctx_train() as usize
+    }
+
+    fn encode(&self, text: &[u8], is_start: bool, has_controls: bool) -> Vec<Token> {
+        self.model.vocab().tokenize(text, is_start, has_controls).into_iter().map(|token| token.0 as Token).collect()
     }
 
     /// Story text never becomes a control token, however it is spelt.
     pub fn tokens(&self, text: &[u8]) -> Vec<Token> {
-        self.model.vocab().tokenize(text, false, false).into_iter().map(|token| token.0 as Token).collect()
+        self.encode(text, false, false)
+    }
+
+    /// The start of a document, with the start token if the model wants one.
+    pub fn opening(&self, text: &str) -> Vec<Token> {
+        self.encode(text.as_bytes(), true, false)
+    }
+
+    /// A message and the start of its reply, in the model's own chat format or else in ChatML.
+    pub fn turn(&self, message: &str, opening: &str) -> Vec<Token> {
+        const MARK: &str = "\u{1}";
+        let frame = |template: LlamaChatTemplate| {
+            let turn = LlamaChatMessage::new("user".into(), MARK.into()).ok()?;
+            self.model.apply_chat_template(&template, &[turn], true).ok()
+        };
+        let own = self.model.chat_template(None).ok().and_then(frame);
+        let frame = own.or_else(|| frame(LlamaChatTemplate::new("chatml").ok()?)).unwrap_or_default();
+        let (before, after) = frame.split_once(MARK).unwrap_or_default();
+        let [before, after] = [(before, true), (after, false)].map(|(text, is_start)| self.encode(text.as_bytes(), is_start, true));
+        [before, self.tokens(message.as_bytes()), after, self.tokens(opening.as_bytes())].concat()
     }
 
     /// A line and its line break, encoded apart as in training.
@@ -106,27 +133,28 @@ impl LanguageModel {
         vocabulary.tokens().map(|token| vocabulary.token_to_piece(token, false, None)).collect()
     }
 
-    pub fn decoder(&self) -> Result<Decoder<'_>> {
-        self.context(false)
+    /// All its sequences together may hold `room` tokens.
+    pub fn decoder(&self, room: usize) -> Result<Decoder<'_>> {
+        self.context(room, false)
     }
 
     /// It keeps every token's last state, at the cost of every token's logits.
-    pub fn decoder_with_states(&self) -> Result<Decoder<'_>> {
-        self.context(true)
+    pub fn decoder_with_states(&self, room: usize) -> Result<Decoder<'_>> {
+        self.context(room, true)
     }
 
-    fn context(&self, keeps_states: bool) -> Result<Decoder<'_>> {
+    fn context(&self, room: usize, keeps_states: bool) -> Result<Decoder<'_>> {
         let settings = LlamaContextParams::default()
             .with_embeddings(keeps_states)
             .with_pooling_type(LlamaPoolingType::None)
-            .with_n_ctx(NonZeroU32::new(ROOM as u32))
-            .with_n_batch(ROOM as u32)
+            .with_n_ctx(NonZeroU32::new(room as u32))
+            .with_n_batch(room as u32)
             .with_n_seq_max(SEQUENCES as u32)
             .with_kv_unified(true)
             .with_n_threads(self.threads)
             .with_n_threads_batch(self.threads);
         let context = self.model.new_context(backend()?, settings).or_could_not("make room for the reader")?;
-        Ok(Decoder { context, batch: LlamaBatch::new(ROOM, 1) })
+        Ok(Decoder { context, batch: LlamaBatch::new(room, 1) })
     }
 }
 
@@ -146,9 +174,21 @@ impl Decoder<'_> {
         self.context.decode(&mut self.batch).or_could_not("run the reader")
     }
 
+    /// After step `index` of the last `feed`.
+    pub fn logits(&self, index: usize) -> &[f32] {
+        self.context.get_logits_ith(index as i32)
+    }
+
+    /// Cuts a sequence to its first `length` tokens.
+    pub fn forget(&mut self, sequence: usize, length: usize) -> Result<()> {
+        let is_cut = self.context.clear_kv_cache_seq(Some(sequence as u32), Some(length as u32), None);
+        // A recurrent model cannot go back.
+        is_cut.is_ok_and(|is_cut| is_cut).then_some(()).ok_or("it is not a plain transformer").or_could_not("rewind the model")
+    }
+
     /// The probability of each token after step `index` of the last `feed`.
     pub fn probabilities(&self, index: usize) -> Vec<f32> {
-        let logits = self.context.get_logits_ith(index as i32);
+        let logits = self.logits(index);
         let highest = logits.iter().copied().fold(f32::MIN, f32::max);
         // Most of the vocabulary is too unlikely to be worth an exponential.
         let weight = |gap: f32| if gap > -14.0 { gap.exp() } else { 0.0 };

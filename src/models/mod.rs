@@ -2,9 +2,11 @@
 
 pub(crate) mod adapter;
 mod bart;
-pub(crate) mod chat;
 pub(crate) mod clash;
+pub(crate) mod endpoint;
 pub(crate) mod entailment;
+pub(crate) mod prompter;
+pub(crate) mod writer;
 pub(crate) mod gguf;
 pub(crate) mod hub;
 pub(crate) mod llama;
@@ -25,12 +27,21 @@ pub(crate) struct Models {
     pub folder: PathBuf,
     pub threads: usize,
     pub progress: Progress,
+    /// A record is being replayed, so no model may be fetched or run.
+    pub are_absent: bool,
+}
+
+fn not_recorded() -> crate::Error {
+    crate::Error::Input("The record lacks an answer that this run needs; is it of a run that finished?".into())
 }
 
 impl Models {
     /// The folder `name`, which `fill` is called to make if it is not there yet. It appears whole
     /// or not at all, so a run that is killed leaves only a draft, which the next one clears.
     fn once(&self, name: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+        if self.are_absent {
+            return Err(not_recorded());
+        }
         let done = self.folder.join(name);
         if done.is_dir() {
             return Ok(done);
@@ -64,7 +75,7 @@ mod tests {
     #[test]
     fn an_unfinished_conversion_is_never_taken_for_a_model() {
         let folder = tempfile::tempdir().unwrap();
-        let models = Models { folder: folder.path().into(), threads: 1, progress: Progress::default() };
+        let models = Models { folder: folder.path().into(), threads: 1, progress: Progress::default(), are_absent: false };
         let killed = models.once("model", |draft| {
             fs::write(draft.join("half"), "").unwrap();
             Err(crate::Error::Model("killed".into()))

@@ -13,6 +13,8 @@ use crate::models::llama::{Decoder, LanguageModel, SEQUENCES, Step, Token};
 use crate::schema::grammar::Grammar;
 use std::ops::Range;
 
+/// The tokens that the prose and all its branches may hold together.
+pub(super) const ROOM: usize = 4096;
 /// A line is begun, or a side branch taken, only if it is this likely.
 const LEAST: f32 = 0.12;
 /// A line that has become this unlikely is given up, with the rest of its branch.
@@ -47,7 +49,7 @@ impl<'a> Writer<'a> {
     pub fn new(model: &'a LanguageModel, grammar: &'a Grammar, hooks: Head) -> Result<Self> {
         Ok(Self {
             model,
-            decoder: model.decoder_with_states()?,
+            decoder: model.decoder_with_states(ROOM)?,
             grammar,
             hooks,
             pieces: model.pieces(),
@@ -62,13 +64,7 @@ impl<'a> Writer<'a> {
         match self.try_write(window) {
             Ok(replies) => replies,
             Err(cause) if wanted == 1 => vec![Err(cause.to_string())],
-            Err(_) => {
-                let middle = window.context + wanted / 2;
-                let mut replies =
-                    self.write(&Window { sentences: &window.sentences[..middle], context: window.context });
-                replies.extend(self.write(&Window { sentences: &window.sentences[middle - 1..], context: 1 }));
-                replies
-            }
+            Err(_) => window.halves().iter().flat_map(|half| self.write(half)).collect(),
         }
     }
 
@@ -83,7 +79,7 @@ impl<'a> Writer<'a> {
         for (sentence, words) in sentences.into_iter().enumerate() {
             let states =
                 words.clone().map(|at| Ok((tokens[at], self.decoder.state(at)?))).collect::<Result<Vec<_>>>()?;
-            replies.push(Ok(Reading { lines: Vec::new(), hooks: hooks::of(&self.hooks, states.into_iter()) }));
+            replies.push(Ok(Reading { hooks: hooks::of(&self.hooks, states.into_iter()), ..Reading::default() }));
             let branch = Branch {
                 sentence,
                 length: words.end + 1,

@@ -121,6 +121,7 @@ mod tests {
             standing: "world".into(),
             call: call.into(),
             values: values.iter().map(|&value| value.into()).collect(),
+            undoes: false,
         };
         (support(&mut update, sentence), update.values.pop().unwrap())
     }

@@ -5,6 +5,7 @@ mod branches;
 pub(crate) mod grounding;
 pub(crate) mod hooks;
 pub(crate) mod labels;
+pub(crate) mod prompted;
 mod question;
 mod trained;
 mod windows;
@@ -32,6 +33,9 @@ pub(crate) struct Line {
 pub(crate) struct Reading {
     pub lines: Vec<Line>,
     pub hooks: Vec<hooks::Hook>,
+    /// The function whose body the lines are, in the `specific` style.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub function: Option<String>,
 }
 
 /// A sentence's reading, or why it has none.
@@ -41,8 +45,12 @@ pub(crate) trait Reader {
     /// All that a reply depends on, besides its window.
     fn identity(&self) -> String;
 
-    /// Calls `answer` for each window in turn, with a reply for each of its sentences.
-    fn read(&self, windows: &[&Window], answer: &mut dyn FnMut(Vec<Reply>)) -> Result<()>;
+    fn windows<'a>(&self, sentences: &'a [&'a str]) -> Vec<Window<'a>> {
+        windows::cut(sentences)
+    }
+
+    /// Calls `answer` as each window is done, with its index and a reply for each of its sentences.
+    fn read(&self, windows: &[&Window], answer: &mut dyn FnMut(usize, Vec<Reply>)) -> Result<()>;
 
     /// What `sentences` say to a question, and the words that show it.
     fn answer(&self, sentences: &[&str], question: &str) -> Result<Option<Quoted>>;
@@ -63,7 +71,18 @@ pub(crate) fn lines(reply: &Reply) -> &[Line] {
 }
 
 pub(crate) fn program(reply: &Reply) -> String {
-    lines(reply).iter().map(|line| format!("{}\n", line.code)).collect()
+    program_with(reply, |_| String::new())
+}
+
+/// With a remark after each line.
+pub(crate) fn program_with(reply: &Reply, remark: impl Fn(&Line) -> String) -> String {
+    let code = |indent: &str| lines(reply).iter().map(|line| format!("{indent}{}{}\n", line.code, remark(line))).collect();
+    match reply {
+        Ok(Reading { function: Some(name), lines, .. }) => {
+            format!("def {name}():\n{}{name}()\n", if lines.is_empty() { "    pass\n".into() } else { code("    ") })
+        }
+        _ => code(""),
+    }
 }
 
 /// A reply for each sentence of each passage. No window spans two passages.
@@ -73,24 +92,15 @@ pub(crate) fn read(
     cache: &Cache,
     progress: Progress,
 ) -> Result<Vec<Reply>> {
-    let windows: Vec<Window> = passages.iter().flat_map(|sentences| windows::cut(sentences)).collect();
+    let windows: Vec<Window> = passages.iter().flat_map(|sentences| reader.windows(sentences)).collect();
     let identity = reader.identity();
     let key = |window: &Window| {
         hash::of_parts([&identity, &window.context.to_string()].map(String::as_str).iter().chain(window.sentences))
     };
-    let mut replies: Vec<Option<Vec<Reply>>> = windows.iter().map(|window| cache.get(&key(window))).collect();
-    let missing: Vec<usize> = (0..windows.len()).filter(|&index| replies[index].is_none()).collect();
-    if !missing.is_empty() {
-        let bar = progress.steps("Reading", missing.len());
-        let mut places = bar.wrap_iter(missing.iter());
-        reader.read(&missing.iter().map(|&index| &windows[index]).collect::<Vec<_>>(), &mut |answer| {
-            let Some(&index) = places.next() else { return };
-            if answer.iter().all(Reply::is_ok) {
-                cache.put(&key(&windows[index]), &answer);
-            }
-            replies[index] = Some(answer);
-        })?;
-    }
+    let keys: Vec<String> = windows.iter().map(key).collect();
+    let replies = cache.remember_all(&keys, progress, "Reading", |replies: &Vec<Reply>| replies.iter().all(Reply::is_ok), |missing, done| {
+        reader.read(&missing.iter().map(|&index| &windows[index]).collect::<Vec<_>>(), done)
+    })?;
     let whole = |(window, answer): (&Window, Option<Vec<Reply>>)| {
         let mut answer = answer.unwrap_or_default();
         answer.resize(window.sentences.len() - window.context, Err("the reader gave no reply".into()));

@@ -9,11 +9,11 @@ use crate::models::llama::LanguageModel;
 use crate::models::{Models, gguf};
 use crate::schema::Schema;
 use crate::schema::grammar::Grammar;
-use crate::{Error, Result};
+use crate::Result;
 use std::path::PathBuf;
 
 /// Raise it when a change to decoding makes cached replies stale.
-const DECODING: u32 = 2;
+const DECODING: u32 = 3;
 
 pub(crate) struct Trained {
     pub adapter: Adapter,
@@ -22,16 +22,11 @@ pub(crate) struct Trained {
 }
 
 impl Trained {
-    pub fn new(schema: &Schema, definitions: &Definitions, models: &Models) -> Result<Self> {
+    /// `None` if the adapter was not trained on this schema's calls.
+    pub fn new(schema: &Schema, definitions: &Definitions, models: &Models) -> Result<Option<Self>> {
         let adapter = Adapter::load("fiction", definitions)?;
-        if adapter.calls != Some(schema.calls_hash()) {
-            return Err(Error::Definition(format!(
-                "No reader is trained for the calls of the schema \"{}\" ({}); keep the calls of \"fiction\" and change only its attributes.",
-                schema.name,
-                schema.calls_hash()
-            )));
-        }
-        Ok(Self { adapter, grammar: Grammar::of(schema), models: models.clone() })
+        let fits = adapter.calls == Some(schema.calls_hash());
+        Ok(fits.then(|| Self { adapter, grammar: Grammar::of(schema), models: models.clone() }))
     }
 
     /// The converted model, fetched and made first if need be.
@@ -40,7 +35,7 @@ impl Trained {
     }
 
     fn model(&self) -> Result<LanguageModel> {
-        LanguageModel::load(&self.prepare()?, self.models.threads)
+        LanguageModel::load(&self.prepare()?, &self.models)
     }
 }
 
@@ -49,11 +44,11 @@ impl Reader for Trained {
         format!("{} {DECODING}", self.adapter.name())
     }
 
-    fn read(&self, windows: &[&Window], answer: &mut dyn FnMut(Vec<Reply>)) -> Result<()> {
+    fn read(&self, windows: &[&Window], answer: &mut dyn FnMut(usize, Vec<Reply>)) -> Result<()> {
         let model = self.model()?;
         let mut writer = Writer::new(&model, &self.grammar, self.adapter.head("hooks")?)?;
-        for window in windows {
-            answer(writer.write(window));
+        for (index, window) in windows.iter().enumerate() {
+            answer(index, writer.write(window));
         }
         Ok(())
     }

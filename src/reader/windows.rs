@@ -16,6 +16,17 @@ pub(crate) struct Window<'a> {
     pub context: usize,
 }
 
+impl Window<'_> {
+    /// Of a window with at least two sentences to read.
+    pub fn halves(&self) -> [Self; 2] {
+        let middle = (self.context + self.sentences.len()) / 2;
+        [
+            Self { sentences: &self.sentences[..middle], context: self.context },
+            Self { sentences: &self.sentences[middle - 1..], context: 1 },
+        ]
+    }
+}
+
 pub(super) fn cut<'a>(sentences: &'a [&'a str]) -> Vec<Window<'a>> {
     let mut windows = Vec::new();
     let (mut start, mut bytes) = (0, 0);

@@ -76,10 +76,13 @@ pub struct Unread {
 pub struct Run {
     /// This crate's version.
     pub storyworld: String,
-    /// The kind of reader.
+    /// The kind of reader: `trained` or `prompted`.
     pub reader: String,
     /// Its model, with the revision and a hash that covers the adapter.
     pub model: String,
+    /// A prompted reader's style and sampling.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) prompting: Option<crate::reader::prompted::Settings>,
     /// The entailment model, with its revision.
     pub entailment: String,
     /// The model of the second look, with the revision and a hash that covers the adapter.

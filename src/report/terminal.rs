@@ -1,6 +1,6 @@
 //! Reports as a novelist reads them in a terminal.
 
-use crate::{Answer, Coverage, Detail, Passage, Report, World};
+use crate::{Answer, Coverage, Detail, Difference, Passage, Report, World};
 use std::fmt::{Display, Formatter, Result};
 
 const WIDTH: usize = 88;
@@ -74,6 +74,13 @@ impl Display for Report {
 
 impl Display for World {
     fn fmt(&self, out: &mut Formatter) -> Result {
+        if let Some(step) = &self.step {
+            writeln!(out, "After sentence {}:", step.number)?;
+            write_passage(out, &step.sentence)?;
+            writeln!(out, "{}", if step.changes.is_empty() { "It changed nothing." } else { "It changed:" })?;
+            step.changes.iter().try_for_each(|change| write_wrapped(out, "   ", "      ", &change.to_string()))?;
+            writeln!(out)?;
+        }
         let people =
             self.characters.iter().map(|character| (&character.name, &character.aliases[..], &character.details));
         let things = self.things.iter().map(|thing| (&thing.name, &[][..], &thing.details));
@@ -90,6 +97,13 @@ impl Display for World {
             }
         }
         write_unread(out, &self.coverage)
+    }
+}
+
+impl Display for Difference {
+    fn fmt(&self, out: &mut Formatter) -> Result {
+        let [from, to] = [&self.from, &self.to].map(|value| value.as_deref().unwrap_or("(none)"));
+        write!(out, "{}, {}: {from} -> {to}", self.name, self.attribute)
     }
 }
 

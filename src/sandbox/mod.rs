@@ -7,17 +7,20 @@ mod allow_list;
 use crate::schema::Schema;
 use crate::{Error, Result};
 use rustpython_vm::compiler::Mode;
+use rustpython_vm::function::ArgMapping;
 use rustpython_vm::scope::Scope;
 use rustpython_vm::{Interpreter, PyObjectRef, PyResult, Settings, VirtualMachine};
 use std::sync::LazyLock;
 use std::sync::mpsc::{Sender, channel};
 
-/// A call that ran.
+/// A field that was set.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Update {
     pub standing: String,
     pub call: String,
+    /// The call's arguments. A field that is cleared lacks the last.
     pub values: Vec<String>,
+    pub undoes: bool,
 }
 
 /// What one program did, or why it did not run.
@@ -71,23 +74,30 @@ fn execute(vm: &VirtualMachine, scope: &Scope, code: &str) -> PyResult {
 }
 
 fn run_one(vm: &VirtualMachine, scope: &Scope, schema: &Schema, code: &str) -> Outcome {
-    if allow_list::check(schema, code)? == 0 {
+    allow_list::check(schema, code)?;
+    if code.trim().is_empty() {
         return Ok(Vec::new());
     }
     let recorded = || -> PyResult<Vec<Vec<String>>> {
         let updates: PyObjectRef = vm.ctx.new_list(Vec::new()).into();
         scope.globals.set_item("updates", updates.clone(), vm)?;
-        execute(vm, scope, code)?;
+        // A function's name is bound apart, so that it can hide nothing.
+        let locals = ArgMapping::from_dict_exact(vm.ctx.new_dict());
+        execute(vm, &Scope::new(Some(locals), scope.globals.clone()), code)?;
         vm.extract_elements_with(&updates, |update| {
             vm.extract_elements_with(&update, |value| Ok(value.str(vm)?.to_string()))
         })
     };
     let rows =
         recorded().map_err(|raised| format!("the code raised {}", rustpython_vm::AsObject::class(&raised).name()))?;
-    Ok(rows
-        .into_iter()
-        .map(|row| Update { standing: row[0].clone(), call: row[1].clone(), values: row[2..].to_vec() })
-        .collect())
+    let update = |row: Vec<String>| {
+        let ([change, standing, name], values) = row.split_first_chunk()?;
+        let call = schema.call(name)?;
+        let (values, undoes) = (values.get(usize::from(!call.has_subject())..)?.to_vec(), change == "unset");
+        let is_whole = values.len() == call.arguments.len() || (undoes && call.is_own && !values.is_empty());
+        is_whole.then(|| Update { standing: standing.clone(), call: name.clone(), values, undoes })
+    };
+    rows.into_iter().map(update).collect::<Option<_>>().ok_or_else(|| "the code set a field wrongly".into())
 }
 
 #[cfg(test)]
@@ -101,9 +111,20 @@ mod tests {
         let updates = run(&fiction(), vec![code.into()]).unwrap().remove(0).unwrap();
         assert_eq!(
             updates[0],
-            Update { standing: "said".into(), call: "age".into(), values: vec!["Zoë".into(), "16".into()] }
+            Update { standing: "said".into(), call: "age".into(), values: vec!["Zoë".into(), "16".into()], undoes: false }
         );
         assert_eq!(updates[1].values, ["x\"); import os #"]);
+    }
+
+    #[test]
+    fn the_three_styles_give_the_same_updates() {
+        let styles = [
+            "said.look('Ann', 'eyes', 'grey')\nworld.dead('Ann')\nworld.time('noon')",
+            "said['Ann'].look['eyes'] = 'grey'\nworld['Ann'].dead = True\nworld['story'].time = 'noon'",
+            "def note():\n said['Ann'].look['eyes'] = 'grey'\n world['Ann'].dead = True\n world['story'].time = 'noon'\nnote()",
+        ];
+        let outcomes = run(&fiction(), styles.map(String::from).into()).unwrap();
+        assert!(outcomes[0].as_ref().unwrap().len() == 3 && outcomes.iter().all(|one| *one == outcomes[0]), "{outcomes:?}");
     }
 
     #[test]
@@ -128,6 +149,15 @@ mod tests {
             "world.scene('other')",
             "said.here('a')",
             "world = 1",
+            "world['a'].__class__ = 'b'",
+            "world['a'].dead = world",
+            "world['a'].job = None",
+            "world['a'].look = 'b'",
+            "world['a'].time = 'b'",
+            "world['a'].job.append('b')",
+            "def f():\n    f()\nf()",
+            "def f(a=exit()):\n    pass\nf()",
+            "@world\ndef f():\n    pass\nf()",
             "world.dead('a'",
             "world.dead('a')\nexit()",
             "\0",

@@ -1,6 +1,6 @@
 //! A schema's TOML, checked so that each mistake is reported with its line.
 
-use super::{Argument, Attribute, Call, Changes, Kind, Schema};
+use super::{Argument, Attribute, Call, Changes, Holds, Kind, Paper, Schema};
 use crate::definitions::{mistake, parse_toml};
 use crate::english::words;
 use crate::{Error, Result, hash};
@@ -17,7 +17,10 @@ struct File {
     _version: u32,
     name: Text,
     concepts: BTreeMap<String, String>,
-    standings: Spanned<BTreeMap<Text, String>>,
+    standings: Option<Spanned<BTreeMap<Text, String>>>,
+    needs_context: Option<bool>,
+    paper: Option<Paper>,
+    examples: Option<String>,
     call: Vec<CallTable>,
     #[serde(default)]
     attribute: Vec<AttributeTable>,
@@ -33,7 +36,12 @@ struct CallTable {
     standings: Vec<Text>,
     #[serde(default)]
     changes: Changes,
-    says: Text,
+    #[serde(default)]
+    holds: Holds,
+    #[serde(default)]
+    asks: Vec<String>,
+    says: Option<Text>,
+    does: Option<Text>,
 }
 
 #[derive(Deserialize)]
@@ -50,7 +58,7 @@ struct AttributeTable {
 }
 
 const RESERVED: &str = "and as assert async await break class continue def del elif else except finally for from global if \
-    import in is lambda nonlocal not or pass raise return try while with yield self updates";
+    import in is lambda nonlocal not or pass raise return try while with yield self updates note blank";
 
 pub(super) fn parse(name: &str, text: &str) -> Result<Schema> {
     let file: File = parse_toml(name, text)?;
@@ -69,11 +77,15 @@ impl Parser<'_> {
     }
 
     fn schema(&self) -> Result<Schema> {
-        let standings = self.file.standings.get_ref().keys().map(|name| self.python_name(name, name.get_ref()));
-        let standings = standings.collect::<Result<Vec<_>>>()?;
-        if standings.is_empty() {
-            return Err(self.mistake(&self.file.standings, "a schema needs a standing, such as `world`"));
+        let mut described = vec![("world".to_owned(), "What the story says is so".to_owned())];
+        if let Some(listed) = &self.file.standings {
+            let standing = |(name, about): (&Text, &String)| Ok((self.python_name(name, name.get_ref())?, about.clone()));
+            described = listed.get_ref().iter().map(standing).collect::<Result<_>>()?;
+            if described.is_empty() {
+                return Err(self.mistake(listed, "a schema needs a standing, such as `world`"));
+            }
         }
+        let standings: Vec<String> = described.iter().map(|(name, _)| name.clone()).collect();
         let mut calls: Vec<Call> = Vec::new();
         for table in &self.file.call {
             if calls.iter().any(|call| call.name == *table.name.get_ref()) {
@@ -86,7 +98,14 @@ impl Parser<'_> {
         let attributes =
             self.file.attribute.iter().map(|table| self.attribute(table, &calls)).collect::<Result<_>>()?;
         let name = self.python_name(&self.file.name, self.file.name.get_ref())?;
-        Ok(Schema { name, hash: hash::sha256(self.text.as_bytes())[..16].to_owned(), standings, calls, attributes })
+        Ok(Schema {
+            name, hash: hash::sha256(self.text.as_bytes())[..16].to_owned(),
+            concepts: self.file.concepts.clone().into_iter().collect(),
+            standings: described, calls, attributes,
+            needs_context: self.file.needs_context.unwrap_or(true),
+            paper: self.file.paper,
+            examples: self.file.examples.clone(),
+        })
     }
 
     fn python_name(&self, at: &Text, name: &str) -> Result<String> {
@@ -119,11 +138,28 @@ impl Parser<'_> {
         if let Some(unknown) = table.standings.iter().find(|standing| !known.contains(standing.get_ref())) {
             return Err(self.mistake(unknown, &format!("`{}` is not under [standings]", unknown.get_ref())));
         }
+        if let Some(does) = &table.does
+            && let Err(cause) = rustpython_vm::compiler::parser::parse_module(does.get_ref())
+        {
+            return Err(self.mistake(does, &format!("`does` is not Python: {}", cause.error)));
+        }
+        let says = match (&table.says, &table.does) {
+            (Some(says), _) => self.wording(says, &arguments)?,
+            (None, Some(_)) => String::new(),
+            (None, None) => return Err(self.mistake(&table.name, "a call needs `says`, or `does` if it is an action")),
+        };
+        if table.holds == Holds::Many && arguments.len() == 1 && matches!(arguments[0].kind, Kind::Concepts(_)) {
+            return Err(self.mistake(&table.name, "a call that holds many needs an argument for the value"));
+        }
         let own: Vec<String> = table.standings.iter().map(|standing| standing.get_ref().clone()).collect();
         Ok(Call {
             name: self.python_name(&table.name, table.name.get_ref())?,
             about: table.about.clone(),
-            says: self.wording(&table.says, &arguments)?,
+            says,
+            does: table.does.as_ref().map(|does| does.get_ref().clone()),
+            holds: table.holds,
+            asks: table.asks.iter().map(|word| word.to_lowercase()).collect(),
+            is_own: true,
             arguments,
             standings: if own.is_empty() { known.to_vec() } else { own },
             changes: table.changes,

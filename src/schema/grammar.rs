@@ -59,7 +59,7 @@ fn is_one_of<'a>(options: impl IntoIterator<Item = &'a String>, value: &[u8], is
     options.into_iter().any(|option| option.as_bytes() == value || (!is_closed && option.as_bytes().starts_with(value)))
 }
 
-fn is_value(kind: &Kind, value: &[u8], is_closed: bool) -> bool {
+pub(super) fn is_value(kind: &Kind, value: &[u8], is_closed: bool) -> bool {
     if is_closed && value.trim_ascii().is_empty() {
         return false;
     }

@@ -2,6 +2,7 @@
 //! attribute may change. The Python stubs, the grammar and the allow-list all come from it.
 
 mod file;
+pub(crate) mod forms;
 pub(crate) mod grammar;
 mod stubs;
 
@@ -16,11 +17,27 @@ pub(crate) struct Schema {
     pub name: String,
     /// Of the whole file.
     pub hash: String,
-    pub standings: Vec<String>,
+    /// These two have a description beside each name.
+    concepts: Vec<(String, String)>,
+    standings: Vec<(String, String)>,
     pub calls: Vec<Call>,
     attributes: Vec<Attribute>,
+    /// Whether a sentence's calls depend on the sentences before it.
+    pub needs_context: bool,
+    pub paper: Option<Paper>,
+    examples: Option<String>,
 }
 
+/// How a paper prompted its model for this world.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Paper {
+    pub shots: usize,
+    pub samples: usize,
+    pub temperature: f64,
+}
+
+/// A field, which is set by a call of its name; or, if it `does` something, an action on fields.
 #[derive(Clone, Debug)]
 pub(crate) struct Call {
     pub name: String,
@@ -28,7 +45,20 @@ pub(crate) struct Call {
     pub arguments: Vec<Argument>,
     pub standings: Vec<String>,
     pub changes: Changes,
+    pub holds: Holds,
+    pub asks: Vec<String>,
     says: String,
+    does: Option<String>,
+    /// It is not one of the calls of `fiction`, whose meaning the checks know.
+    pub is_own: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Holds {
+    #[default]
+    One,
+    Many,
 }
 
 #[derive(Clone, Debug)]
@@ -70,14 +100,54 @@ pub(crate) struct Attribute {
 impl Schema {
     /// `name` is a schema of `world_schemas/`, or a file.
     pub fn load(name: &str, definitions: &Definitions) -> Result<Self> {
-        if name.ends_with(".toml") || Path::new(name).is_file() {
-            return file::parse(name, &manuscript::read_text(Path::new(name))?);
+        const FICTION: &str = "world_schemas/fiction.toml";
+        let mut schema = if name.ends_with(".toml") || Path::new(name).is_file() {
+            file::parse(name, &manuscript::read_text(Path::new(name))?)?
+        } else {
+            let path = format!("world_schemas/{name}.toml");
+            let text = definitions.text(&path).map_err(|_| {
+                let known = Definitions::built_in("world_schemas/").join(", ");
+                Error::Definition(format!("There is no schema called \"{name}\"; give {known} or a .toml file."))
+            })?;
+            file::parse(&path, &text)?
+        };
+        let fiction = file::parse(FICTION, &Definitions::default().text(FICTION)?)?;
+        let is_kept = |call: &Call| {
+            schema.fields().any(|field| field.name == call.name && field.arguments.len() == call.arguments.len())
+        };
+        if fiction.calls.iter().all(is_kept) {
+            schema.calls.iter_mut().for_each(|call| call.is_own = fiction.call(&call.name).is_none());
         }
-        let path = format!("world_schemas/{name}.toml");
-        let text = definitions.text(&path).map_err(|_| {
-            Error::Definition(format!("There is no schema called \"{name}\"; give \"fiction\" or a .toml file."))
-        })?;
-        file::parse(&path, &text)
+        Ok(schema)
+    }
+
+    pub fn has_fiction(&self) -> bool {
+        self.calls.iter().any(|call| !call.is_own)
+    }
+
+    pub fn has_actions(&self) -> bool {
+        self.calls.iter().any(|call| call.does.is_some())
+    }
+
+    pub fn fields(&self) -> impl Iterator<Item = &Call> {
+        self.calls.iter().filter(|call| call.does.is_none())
+    }
+
+    /// What the `abstract` style may call: the actions, or else a setter for each field.
+    pub fn methods(&self) -> impl Iterator<Item = &Call> {
+        let has_actions = self.has_actions();
+        self.calls.iter().filter(move |call| call.does.is_some() == has_actions)
+    }
+
+    /// Where the examples for a prompt come from, and their text, which may be empty.
+    pub fn examples(&self, definitions: &Definitions) -> (String, String) {
+        let in_file = |name: &str| {
+            let path = format!("prompts/examples/{name}.txt");
+            definitions.text(&path).ok().map(|text| (path, text))
+        };
+        let own = |text: &str| (format!("The schema \"{}\"", self.name), text.to_owned());
+        let found = self.examples.as_deref().map(own).or_else(|| in_file(&self.name));
+        found.or_else(|| in_file("fiction").filter(|_| self.has_fiction())).unwrap_or_else(|| own(""))
     }
 
     pub fn call(&self, name: &str) -> Option<&Call> {
@@ -89,7 +159,7 @@ impl Schema {
         let mut calls: Vec<String> =
             self.calls.iter().map(|call| format!("{}/{}", call.name, call.arguments.len())).collect();
         calls.sort();
-        hash::of_parts(self.standings.iter().chain(&calls))[..16].to_owned()
+        hash::of_parts(self.standings.iter().map(|(name, _)| name).chain(&calls))[..16].to_owned()
     }
 
     /// The attribute that a call sets when it is about `topic`. Its name does not depend on the
@@ -114,6 +184,23 @@ impl Schema {
     }
 }
 
+impl Call {
+    /// Whether its first argument says whose field it is.
+    pub fn has_subject(&self) -> bool {
+        matches!(self.arguments[0].kind, Kind::Concepts(_))
+    }
+
+    /// The arguments between the subject and the value.
+    pub fn keys(&self) -> &[Argument] {
+        self.arguments[usize::from(self.has_subject())..].split_last().map_or(&[], |(_, keys)| keys)
+    }
+
+    /// A field without one is true or not.
+    pub fn value(&self) -> Option<&Argument> {
+        self.arguments[usize::from(self.has_subject())..].last()
+    }
+}
+
 impl Attribute {
     pub fn is_about(&self, stem: &str) -> bool {
         self.topics.iter().any(|topic| topic[..] == [stem])
@@ -121,19 +208,17 @@ impl Attribute {
 
     /// The call as a plain sentence.
     pub fn sentence(&self, call: &Call, values: &[String]) -> String {
-        // In one pass, so that a value which holds braces stays text.
-        let mut pieces = self.says.split('{');
-        let mut sentence = pieces.next().unwrap_or_default().to_owned();
-        for (name, rest) in pieces.filter_map(|piece| piece.split_once('}')) {
-            let position = call.arguments.iter().position(|argument| argument.name == name);
-            sentence += position.and_then(|at| values.get(at)).map_or("", String::as_str);
-            sentence += rest;
-        }
-        words::capitalised(&sentence)
+        let named = call.arguments.iter().zip(values).map(|(argument, value)| (argument.name.as_str(), value.as_str()));
+        words::capitalised(&words::fill(&self.says, &named.collect::<Vec<_>>()))
     }
 }
 
 #[cfg(test)]
 pub(crate) fn fiction() -> Schema {
-    Schema::load("fiction", &Definitions::default()).unwrap()
+    named("fiction")
+}
+
+#[cfg(test)]
+pub(crate) fn named(name: &str) -> Schema {
+    Schema::load(name, &Definitions::default()).unwrap()
 }

@@ -8,6 +8,7 @@ use crate::manuscript::{Manuscript, Sentence};
 use crate::reader::{Reply, grounding};
 use crate::sandbox::{self, Update};
 use crate::schema::{Kind, Schema};
+use crate::world::fields::Change;
 use crate::world::{Fact, Standing, Subject};
 
 /// A call that ran and that its sentence supports.
@@ -19,16 +20,26 @@ struct Call {
     standing: f32,
 }
 
-pub(super) fn of(manuscript: &Manuscript, replies: &mut [Reply], schema: &Schema) -> Result<(Cast, Vec<Fact>)> {
+pub(super) fn of(manuscript: &Manuscript, replies: &mut [Reply], schema: &Schema) -> Result<(Cast, Vec<Fact>, Vec<Change>)> {
     let calls = run(manuscript, replies, schema)?;
     let people: Vec<&str> =
         calls.iter().filter(|call| call.confidence >= 0.3).flat_map(|call| people(call, schema)).collect();
     let mut cast = Cast::of(manuscript, &people);
+    let (own, calls): (Vec<Call>, Vec<Call>) = calls.into_iter().partition(|call| is_own(&call.update, schema));
     learn_descriptions(&calls, &mut cast);
+    let change = |Call { sentence, update, .. }: &Call| {
+        let at = (*sentence, &manuscript.sentences[*sentence]);
+        Some(super::changes::of(update, schema.call(&update.call)?, at, &mut cast, schema))
+    };
+    let changes = own.iter().filter(|call| call.update.standing != "unreal").filter_map(change).collect();
     let mut facts: Vec<Fact> =
         calls.iter().filter_map(|call| fact(call, &manuscript.sentences[call.sentence], &mut cast, schema)).collect();
     discount_rivals(&mut facts);
-    Ok((cast, facts))
+    Ok((cast, facts, changes))
+}
+
+fn is_own(update: &Update, schema: &Schema) -> bool {
+    schema.call(&update.call).is_some_and(|call| call.is_own)
 }
 
 /// Runs each reply in the sandbox. One that fails there becomes a failed reply.
@@ -40,8 +51,10 @@ fn run(manuscript: &Manuscript, replies: &mut [Reply], schema: &Schema) -> Resul
             *reply = Err(cause);
             Vec::new()
         });
-        for (line, mut update) in crate::reader::lines(reply).iter().zip(updates) {
-            let confidence = line.probability() * grounding::support(&mut update, &manuscript.sentences[sentence].text);
+        // An action may make more updates than there are lines.
+        for (line, mut update) in crate::reader::lines(reply).iter().cycle().zip(updates) {
+            let text = &manuscript.sentences[sentence].text;
+            let confidence = line.probability() * if is_own(&update, schema) { 1.0 } else { grounding::support(&mut update, text) };
             if confidence > 0.02 {
                 calls.push(Call { sentence, update, confidence, standing: line.parts.first().copied().unwrap_or(1.0) });
             }
@@ -50,19 +63,19 @@ fn run(manuscript: &Manuscript, replies: &mut [Reply], schema: &Schema) -> Resul
     Ok(calls)
 }
 
-fn allows(kind: &Kind, concept: &str) -> bool {
+pub(super) fn allows(kind: &Kind, concept: &str) -> bool {
     matches!(kind, Kind::Concepts(concepts) if concepts.iter().any(|known| known == concept))
 }
 
 /// The arguments of a call that can only be people.
 fn people<'a>(call: &'a Call, schema: &'a Schema) -> impl Iterator<Item = &'a str> {
     let Update { call: name, values, .. } = &call.update;
-    let is_bodily = ["look", "fact"].contains(&name.as_str())
+    let is_bodily = ["look", "fact"].contains(&name.as_str()) && !is_own(&call.update, schema)
         && !phrases!("colou?r|material|size|rooms|count").is_match(&values[1]);
     let arguments = schema.call(name).into_iter().flat_map(|call| &call.arguments).zip(values);
     arguments
         .filter(move |(argument, _)| {
-            allows(&argument.kind, "character") && (is_bodily || !allows(&argument.kind, "thing"))
+            allows(&argument.kind, "character") && (is_bodily || argument.kind == Kind::Concepts(vec!["character".into()]))
         })
         .map(|(_, value)| value.as_str())
 }
@@ -208,7 +221,7 @@ pub(super) fn spot(sentence: &Sentence, value: &str, prefer_speech: bool) -> usi
     number.map(|number| number.range.start).or_else(by_stem).or_else(by_standing).unwrap_or(0)
 }
 
-fn names_a_person(written: &str, cast: &Cast) -> bool {
+pub(super) fn names_a_person(written: &str, cast: &Cast) -> bool {
     let is_word_for_one = |word: &str| {
         ["i", "you", "narrator"].contains(&word)
             || names::sex_of_pronoun(word).is_some()

@@ -1,5 +1,6 @@
 //! From a reader's replies to a story understood: its cast, its timeline and its facts.
 
+mod changes;
 mod facts;
 mod setting;
 
@@ -11,6 +12,7 @@ use crate::reader::Reply;
 use crate::schema::Schema;
 use crate::timeline::Timeline;
 use crate::world::Fact;
+use crate::world::fields::Change;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
@@ -22,6 +24,7 @@ pub(crate) struct Story {
     pub timeline: Timeline,
     /// In text order.
     pub facts: Vec<Fact>,
+    pub changes: Vec<Change>,
     /// Each sentence's code that ran, or why none did.
     pub replies: Vec<Reply>,
     /// The sentences that use each stem.
@@ -35,7 +38,7 @@ impl Story {
         mut replies: Vec<Reply>,
         schema: &Schema,
     ) -> Result<Self> {
-        let (cast, mut facts) = facts::of(&manuscript, &mut replies, schema)?;
+        let (cast, mut facts, changes) = facts::of(&manuscript, &mut replies, schema)?;
         let timeline = Timeline::of(&manuscript, &facts, premise);
         for fact in facts.iter_mut().filter(|fact| fact.is_present() && fact.call != "scene") {
             fact.standing = timeline.standing(fact.sentence).unwrap_or(fact.standing);
@@ -46,19 +49,18 @@ impl Story {
                 index.entry(stem).or_default().push(number);
             }
         }
-        Ok(Self { manuscript, premise, cast, timeline, facts, replies, index })
+        Ok(Self { manuscript, premise, cast, timeline, facts, changes, replies, index })
     }
 
-    /// The Python that ran for the first `end` sentences. A sentence is one line, so it stays a comment.
-    pub fn program(&self, schema: &Schema, end: usize) -> String {
-        let mut python = schema.stubs() + "\n";
+    /// The Python that ran for the first `end` sentences, after the stubs. A sentence is one line, so it stays a comment.
+    pub fn program(&self, end: usize) -> String {
+        let mut python = String::new();
         for (index, reply) in self.replies[..end].iter().enumerate() {
             python += &format!("## {}\n", self.text(index));
-            match reply {
-                Ok(reading) => python
-                    .extend(reading.lines.iter().map(|line| format!("{}  # {:.2}\n", line.code, line.probability()))),
-                Err(reason) => python += &format!("# Not read: {}\n", reason.replace(char::is_control, " ")),
-            }
+            python += &match reply {
+                Ok(_) => crate::reader::program_with(reply, |line| format!("  # {:.2}", line.probability())),
+                Err(reason) => format!("# Not read: {}\n", reason.replace(char::is_control, " ")),
+            };
         }
         python
     }

@@ -1,6 +1,8 @@
 //! Facts: what the executed calls say, about whom, and how surely. Pure.
 
+pub(crate) mod fields;
 pub(crate) mod state;
+pub(crate) mod step;
 
 use crate::cast::Who;
 use crate::schema::Attribute;

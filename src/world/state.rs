@@ -1,5 +1,7 @@
 //! The state of the world at a point of the story: the last word on each matter.
 
+use super::fields::{self, Change};
+use super::step::Step;
 use super::{Fact, Standing, Subject};
 use crate::cast::Who;
 use crate::english::words;
@@ -24,6 +26,9 @@ pub struct World {
     pub things: Vec<Thing>,
     /// How much of the story so far was read.
     pub coverage: Coverage,
+    /// The last sentence and what it changed, if the world was asked for after one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub step: Option<Step>,
     /// The Python that ran: the stubs, then each sentence's calls.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) code: Option<String>,
@@ -117,6 +122,15 @@ impl World {
             };
             state.get(subject).into_iter().flatten().map(detail).collect::<Vec<_>>()
         };
+        let mut own = fields::at(&story.changes, end);
+        let own_details = |attributes: BTreeMap<String, Vec<&Change>>| {
+            let detail = |change: &Change| Detail {
+                attribute: change.attribute(),
+                value: change.value.clone(),
+                evidence: story.manuscript.passage(change.sentence),
+            };
+            attributes.into_values().flatten().map(detail).collect::<Vec<_>>()
+        };
         let mut characters = Vec::new();
         for (who, character) in story.cast.characters.iter().enumerate() {
             let forms = || character.forms.iter().filter(|form| form.uses[0] < end);
@@ -124,10 +138,9 @@ impl World {
             if let Some(first) = forms().map(|form| form.uses[0]).chain(known).min() {
                 let aliases =
                     forms().map(|form| form.written.clone()).filter(|written| *written != character.name).collect();
-                characters.push((
-                    first,
-                    Character { name: character.name.clone(), aliases, details: details(&Subject::Character(who)) },
-                ));
+                let mut details = details(&Subject::Character(who));
+                details.extend(own.remove(character.name.as_str()).into_iter().flat_map(own_details));
+                characters.push((first, Character { name: character.name.clone(), aliases, details }));
             }
         }
         characters.sort_by_key(|(first, _)| *first);
@@ -142,10 +155,12 @@ impl World {
                 details: details(subject),
             })
         };
+        let own_thing = |(name, attributes): (&str, _)| Thing { name: name.into(), details: own_details(attributes) };
         Self {
             version: 1,
             characters: characters.into_iter().map(|(_, character)| character).collect(),
-            things: state.iter().filter_map(thing).collect(),
+            things: state.iter().filter_map(thing).chain(own.into_iter().map(own_thing)).collect(),
+            step: None,
             coverage: Coverage::of(story, end),
             code: None,
         }

@@ -1,7 +1,8 @@
 //! The speed of the embedded engine, measured as `benches/native/speed.cpp` measures llama.cpp's.
 
 use crate::models::llama::{LanguageModel, Step};
-use crate::{Checker, Result};
+use crate::checker::Chosen;
+use crate::{Checker, Error, Result};
 use serde_json::{Value, json};
 use std::time::Instant;
 
@@ -10,9 +11,10 @@ const WRITTEN: usize = 32;
 const REPEATS: usize = 3;
 
 pub(crate) fn speed(checker: &Checker) -> Result<Value> {
-    let (file, threads) = (checker.reader.prepare()?, checker.judge.models.threads);
-    let model = LanguageModel::load(&file, threads)?;
-    let mut decoder = model.decoder()?;
+    let Chosen::Trained(reader) = &checker.chosen else { return Err(Error::Input("This measures the trained reader.".into())) };
+    let (file, threads) = (reader.prepare()?, checker.judge.models.threads);
+    let model = LanguageModel::load(&file, &checker.judge.models)?;
+    let mut decoder = model.decoder(4096)?;
     let mut rate = |count: usize, at_once: usize| -> Result<f64> {
         let step = |position: usize| Step {
             token: 1000 + position,

@@ -1,0 +1,41 @@
+//! The fields that a schema has beyond those of `fiction`, as its Python set them.
+
+use crate::schema::{Changes, Holds};
+use std::collections::BTreeMap;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Change {
+    pub sentence: usize,
+    /// As the cast spells it, for a character.
+    pub name: String,
+    pub field: String,
+    pub keys: Vec<String>,
+    /// Empty when a field is cleared.
+    pub value: String,
+    pub undoes: bool,
+    pub holds: Holds,
+    pub changes: Changes,
+    /// Words that ask for this field, in lower case.
+    pub asks: Vec<String>,
+    pub says: String,
+}
+
+/// What each name's attributes hold, as the changes that put it there.
+pub(crate) type Fields<'a> = BTreeMap<&'a str, BTreeMap<String, Vec<&'a Change>>>;
+
+impl Change {
+    pub fn attribute(&self) -> String {
+        self.keys.iter().fold(self.field.clone(), |attribute, key| format!("{attribute} ({key})"))
+    }
+}
+
+/// After the first `end` sentences.
+pub(crate) fn at(changes: &[Change], end: usize) -> Fields<'_> {
+    let mut fields = Fields::new();
+    for change in changes.iter().take_while(|change| change.sentence < end) {
+        let held = fields.entry(&change.name).or_default().entry(change.attribute()).or_default();
+        held.retain(|earlier| change.holds == Holds::Many && earlier.value != change.value);
+        held.extend((!change.undoes).then_some(change));
+    }
+    fields
+}
