@@ -37,7 +37,7 @@ impl Checker {
         let models = Models {
             folder: options.models_folder()?,
             threads: options.threads(),
-            progress: Progress { shown: options.progress },
+            progress: Progress::new(options.progress),
             are_absent: is_replay,
         };
         let definitions = Definitions { overrides: options.definitions_dir.clone() };
@@ -98,12 +98,17 @@ impl Checker {
         }
     }
 
-    pub(crate) fn understand(&self, story: &Manuscript, premise: Option<&Manuscript>) -> Result<Story> {
-        // The default models are all fetched on the first run, needed or not, so that no later one needs a network.
+    /// The default models are all fetched on the first run, needed or not, so that no later one needs a network.
+    pub(crate) fn prepare(&self) -> Result<()> {
         if let (Chosen::Trained(reader), false) = (&self.chosen, self.judge.models.are_absent) {
             reader.prepare()?;
             self.judge.prepare()?;
         }
+        Ok(())
+    }
+
+    pub(crate) fn understand(&self, story: &Manuscript, premise: Option<&Manuscript>) -> Result<Story> {
+        self.prepare()?;
         self.understand_with(self.reader(), story, premise)
     }
 
@@ -114,17 +119,19 @@ impl Checker {
         premise: Option<&Manuscript>,
     ) -> Result<Story> {
         let passages: Vec<Vec<&str>> = premise.into_iter().chain([story]).map(Manuscript::texts).collect();
-        let replies = self.read(reader, &passages)?;
+        let progress = &self.judge.models.progress;
+        let replies = progress.timed("windows and cache", || self.read(reader, &passages))?;
         let whole = premise.map_or_else(|| story.clone(), |premise| story.after(premise));
-        Story::understand(whole, premise.map_or(0, |premise| premise.sentences.len()), replies, &self.schema)
+        let premise = premise.map_or(0, |premise| premise.sentences.len());
+        progress.timed("sandbox, cast and facts", || Story::understand(whole, premise, replies, &self.schema))
     }
 
     pub(crate) fn read(&self, reader: &dyn Reader, passages: &[Vec<&str>]) -> Result<Vec<Reply>> {
-        reader::read(reader, passages, &self.judge.cache, self.judge.models.progress)
+        reader::read(reader, passages, &self.judge.cache, &self.judge.models.progress)
     }
 
     pub(crate) fn candidates(&self, story: &Story) -> Result<Vec<Candidate>> {
-        checks::run(&Case { story, definitions: &self.definitions, judge: &self.judge })
+        checks::run(&Case { story, definitions: &self.definitions, judge: &self.judge, min_confidence: self.min_confidence })
     }
 
     pub(crate) fn report(&self, story: &Story, candidates: &[Candidate]) -> Report {

@@ -8,13 +8,20 @@ use crate::models::clash::{self, Clash, Clashes};
 use crate::models::entailment::{Entailment, Manifest, Verdict};
 use crate::store::Cache;
 use crate::{Result, hash};
+use serde::{Serialize, de::DeserializeOwned};
 use std::cell::{RefCell, RefMut};
+
+/// What `bench` calls a model's time, its questions, and those that were not in the cache.
+const ENTAILMENT: [&str; 3] = ["entailment model", "entailments asked", "entailments run"];
+const SECOND_LOOK: [&str; 3] = ["second look model", "second looks asked", "second looks run"];
 
 pub(crate) struct Judge {
     pub manifest: Manifest,
     pub adapter: Adapter,
     pub models: Models,
     pub cache: Cache,
+    /// For `bench`: a pair that is not in the cache is passed without being read.
+    pub is_dry: bool,
     manifest_hash: String,
     entailment: RefCell<Option<Entailment>>,
     clashes: RefCell<Option<Clashes>>,
@@ -29,7 +36,7 @@ impl Judge {
     pub fn new(definitions: &Definitions, models: Models, cache: Cache) -> Result<Self> {
         let (manifest, adapter) = (Manifest::load(definitions)?, Adapter::load("second-look", definitions)?);
         let (entailment, clashes) = Default::default();
-        Ok(Self { manifest_hash: manifest.hash(), manifest, adapter, models, cache, entailment, clashes })
+        Ok(Self { manifest_hash: manifest.hash(), manifest, adapter, models, cache, is_dry: false, entailment, clashes })
     }
 
     /// Fetches and converts both models, if need be.
@@ -39,14 +46,31 @@ impl Judge {
     }
 
     pub fn verdict(&self, premise: &str, hypothesis: &str) -> Result<Verdict> {
-        self.cache.remember(&hash::of_parts([&self.manifest_hash, premise, hypothesis]), || {
+        self.asked(ENTAILMENT, [&self.manifest_hash, premise, hypothesis], || {
             loaded(&self.entailment, || Entailment::load(&self.manifest, &self.models))?.judge(premise, hypothesis)
         })
     }
 
     pub fn clash(&self, pair: &[String; 2]) -> Result<Clash> {
-        self.cache.remember(&hash::of_parts([&self.adapter.hash, &pair[0], &pair[1]]), || {
+        self.asked(SECOND_LOOK, [&self.adapter.hash, &pair[0], &pair[1]], || {
             loaded(&self.clashes, || Clashes::load(&self.adapter, &self.models))?.judge(pair)
+        })
+    }
+
+    fn asked<T: Default + Serialize + DeserializeOwned>(
+        &self,
+        [stage, asked, run]: [&'static str; 3],
+        question: [&str; 3],
+        ask: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let (key, progress) = (hash::of_parts(question), &self.models.progress);
+        progress.count(asked, 1);
+        if self.is_dry {
+            return Ok(self.cache.get(&key).unwrap_or_default());
+        }
+        self.cache.remember(&key, || {
+            progress.count(run, 1);
+            progress.timed(stage, ask)
         })
     }
 

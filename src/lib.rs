@@ -21,6 +21,7 @@
 #![warn(missing_docs)]
 
 mod ask;
+mod bench;
 mod cast;
 mod checker;
 mod checks;
@@ -43,6 +44,7 @@ mod schema;
 mod store;
 mod story;
 mod timeline;
+mod workers;
 mod world;
 
 pub use ask::Answer;

@@ -1,6 +1,7 @@
 //! The reading cache: what the models answered, keyed by all that went into the question.
 //! It is disposable, so a failure here costs time and never a result.
 
+use crate::workers::Done;
 use crate::progress::Progress;
 use crate::{Error, Result};
 use rusqlite::{Connection, ErrorCode, OptionalExtension};
@@ -96,10 +97,10 @@ impl Cache {
     pub fn remember_all<T: Clone + Serialize + DeserializeOwned>(
         &self,
         keys: &[String],
-        progress: Progress,
+        progress: &Progress,
         task: &str,
         is_sound: impl Fn(&T) -> bool,
-        work_out: impl FnOnce(&[usize], &mut dyn FnMut(usize, T)) -> Result<()>,
+        work_out: impl FnOnce(&[usize], Done<T>) -> Result<()>,
     ) -> Result<Vec<Option<T>>> {
         let mut first: HashMap<&str, usize> = HashMap::new();
         let (mut answers, mut missing) = (vec![None; keys.len()], Vec::new());
@@ -108,12 +109,12 @@ impl Cache {
             missing.extend(answers[index].is_none().then_some(index));
         }
         if !missing.is_empty() {
-            let bar = progress.steps(task, missing.len());
+            let mut task = progress.task(task, missing.len());
             work_out(&missing, &mut |place, answer| {
                 let key = &keys[missing[place]];
                 if is_sound(&answer) { self.put(key, &answer) } else { self.note(key, &answer) }
                 answers[missing[place]] = Some(answer);
-                bar.inc(1);
+                task.step()
             })?;
         }
         for (index, key) in keys.iter().enumerate().filter(|&(index, key)| first[key.as_str()] != index) {

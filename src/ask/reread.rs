@@ -92,6 +92,7 @@ fn bearing_on(story: &Story, end: usize, question: &str) -> Vec<usize> {
 mod tests {
     use super::*;
     use crate::checks::testing;
+    use crate::workers::Done;
     use crate::reader::{Reply, Window};
 
     struct Says(&'static str, &'static str);
@@ -101,7 +102,7 @@ mod tests {
             String::new()
         }
 
-        fn read(&self, _: &[&Window], _: &mut dyn FnMut(usize, Vec<Reply>)) -> Result<()> {
+        fn read(&self, _: &[&Window], _: Done<Vec<Reply>>) -> Result<()> {
             unreachable!()
         }
 

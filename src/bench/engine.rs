@@ -14,7 +14,7 @@ pub(crate) fn speed(checker: &Checker) -> Result<Value> {
     let Chosen::Trained(reader) = &checker.chosen else { return Err(Error::Input("This measures the trained reader.".into())) };
     let (file, threads) = (reader.prepare()?, checker.judge.models.threads);
     let model = LanguageModel::load(&file, &checker.judge.models)?;
-    let mut decoder = model.decoder(4096)?;
+    let mut decoder = model.decoder(4096, threads)?;
     let mut rate = |count: usize, at_once: usize| -> Result<f64> {
         let step = |position: usize| Step {
             token: 1000 + position,

@@ -61,6 +61,8 @@ pub(crate) struct Case<'a> {
     pub story: &'a Story,
     pub definitions: &'a Definitions,
     pub judge: &'a Judge,
+    /// A candidate this sure is shown as soon as it is confirmed.
+    pub min_confidence: f64,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -110,10 +112,10 @@ fn belief(fact: &Fact) -> f32 {
 
 /// Every candidate, the most confident first, and one for each slip.
 pub(crate) fn run(case: &Case) -> Result<Vec<Candidate>> {
-    let mut candidates = Vec::new();
+    let (mut candidates, progress) = (Vec::new(), &case.judge.models.progress);
     for check in ALL {
-        candidates
-            .extend((check.find)(case)?.into_iter().map(|candidate| Candidate { check: check.name, ..candidate }));
+        let found = progress.timed("rules", || (check.find)(case))?;
+        candidates.extend(found.into_iter().map(|candidate| Candidate { check: check.name, ..candidate }));
     }
     let in_premise = |sentence: &usize| *sentence < case.story.premise;
     for candidate in &mut candidates {
@@ -121,7 +123,7 @@ pub(crate) fn run(case: &Case) -> Result<Vec<Candidate>> {
         candidate.sentences.dedup();
     }
     candidates.retain(|candidate| candidate.sentences.len() > 1 && !candidate.sentences.iter().all(in_premise));
-    let mut candidates = second_look::weigh(case, candidates)?;
+    let mut candidates = progress.timed("suspects", || second_look::weigh(case, candidates))?;
     for candidate in candidates.iter_mut().filter(|candidate| candidate.sentences.iter().any(in_premise)) {
         candidate.check = premise::CHECK.name;
     }

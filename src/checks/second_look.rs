@@ -2,7 +2,8 @@
 //! slips. Its confidence weighs that model, the rule and the hooks together.
 
 use super::{ALL, Candidate, Case, suspects};
-use crate::Result;
+use crate::report::rounded;
+use crate::{Finding, Result};
 use crate::english::words;
 use crate::models::clash::KINDS;
 use crate::story::Story;
@@ -54,8 +55,11 @@ impl Signs {
     /// A longer story has more pairs that look alike by chance, and not many more slips.
     fn confidence(self, story: &Story) -> f32 {
         let chance = (story.len() as f32 / FITTED_LENGTH).clamp(1.0, MOST_DISCOUNT).ln();
-        let odds = -1.18 + 0.65 * self.look + 0.34 * self.hooks + 6.87 * self.rule - 1.45 * self.excused;
-        (1.0 / (1.0 + (chance - odds).exp())).min(SUREST)
+        (1.0 / (1.0 + (chance - self.odds()).exp())).min(SUREST)
+    }
+
+    fn odds(self) -> f32 {
+        -1.18 + 0.65 * self.look + 0.34 * self.hooks + 6.87 * self.rule - 1.45 * self.excused
     }
 }
 
@@ -77,8 +81,11 @@ pub(super) fn weigh(case: &Case, mut candidates: Vec<Candidate>) -> Result<Vec<C
     let suspects = suspects::pairs(story).into_iter().filter(|pair| !raised.contains(pair) && !excused.contains(pair)).map(suspect);
     candidates.extend(suspects.filter(|candidate| candidate.signs.confidence(story) >= LEAST_FOR_SUSPECT));
 
-    let bar = case.judge.models.progress.steps("Looking again", candidates.len());
-    for candidate in bar.wrap_iter(candidates.iter_mut()) {
+    // The likeliest first, since findings are shown as they are confirmed.
+    candidates.sort_by(|a, b| b.signs.odds().total_cmp(&a.signs.odds()));
+    let progress = &case.judge.models.progress;
+    let mut task = progress.task("Looking again", candidates.len());
+    for candidate in &mut candidates {
         let [earlier, later] = ends(candidate);
         let clash = case.judge.clash(&story.setting(earlier, later))?;
         candidate.signs.look = clash.odds;
@@ -86,6 +93,14 @@ pub(super) fn weigh(case: &Case, mut candidates: Vec<Candidate>) -> Result<Vec<C
         if !raised.contains(&[earlier, later]) {
             describe(story, candidate, KINDS[clash.kind]);
         }
+        if rounded(candidate.confidence) >= case.min_confidence && may_conflict(story, candidate) {
+            let finding = Finding::of(story, candidate);
+            progress.watcher.iter().for_each(|watcher| watcher.found(&finding));
+            if task.is_slow() {
+                progress.say(&format!("Found: {}", finding.in_brief()));
+            }
+        }
+        task.step()?;
     }
     candidates.retain(|candidate| may_conflict(story, candidate));
     Ok(candidates)

@@ -1,6 +1,7 @@
 //! Story in, findings out, with recorded replies in place of the reader. The VM, the solver and the
 //! entailment model are the real ones.
 
+use crate::workers::Done;
 use crate::reader::{Line, Quoted, Reader, Reading, Reply, Window, labels};
 use crate::story::Story;
 use crate::{Checker, Manuscript, Options, Report, Result};
@@ -27,15 +28,14 @@ impl Reader for Recorded {
         format!("{:?}", self.0)
     }
 
-    fn read(&self, windows: &[&Window], answer: &mut dyn FnMut(usize, Vec<Reply>)) -> Result<()> {
+    fn read(&self, windows: &[&Window], answer: Done<Vec<Reply>>) -> Result<()> {
         let reply = |text: &&str| {
             let recorded =
                 self.0.iter().find(|sentence| sentence.text == *text).unwrap_or_else(|| panic!("no reply for {text}"));
             let line = |code: &String| Line { code: code.clone(), called_for: 0.9, parts: Vec::new() };
             Ok(Reading { lines: recorded.calls.iter().map(line).collect(), ..Reading::default() })
         };
-        windows.iter().enumerate().for_each(|(index, window)| answer(index, window.sentences[window.context..].iter().map(reply).collect()));
-        Ok(())
+        windows.iter().enumerate().try_for_each(|(index, window)| answer(index, window.sentences[window.context..].iter().map(reply).collect()))
     }
 
     fn answer(&self, _: &[&str], _: &str) -> Result<Option<Quoted>> {

@@ -83,6 +83,16 @@ pub(super) enum Command {
         #[command(flatten)]
         settings: Settings,
     },
+    /// Time a first check, a repeat and a revision, stage by stage
+    Bench {
+        #[command(flatten)]
+        story: Story,
+        /// Leave out the 1.7B model's times, and its download
+        #[arg(long)]
+        no_baselines: bool,
+        #[command(flatten)]
+        settings: Settings,
+    },
     /// Pairs of sentences as the second look sees them, for training/pairs.py
     #[command(hide = true)]
     Settings { requests: PathBuf },

@@ -2,7 +2,7 @@
 
 mod arguments;
 
-use crate::{Checker, Coverage, Error, Manuscript, Result, checks, eval};
+use crate::{Checker, Coverage, Error, Manuscript, Result, bench, checks, eval};
 use arguments::{Arguments, Command, Format};
 use clap::Parser;
 use clap::error::ErrorKind;
@@ -75,9 +75,13 @@ fn run(Arguments { command, format }: Arguments) -> Result<u8> {
             let outcome = eval::run(request, settings.into())?;
             print(format, &outcome, &outcome)
         }
+        Command::Bench { story, no_baselines, settings } => {
+            let bench = bench::run(&Manuscript::open(&story.paths)?, settings.into(), !no_baselines)?;
+            print(format, &bench, &bench)
+        }
         Command::Settings { requests } => print(Format::Json, &"", &eval::settings::of(&requests)?),
         Command::EngineSpeed { settings } => {
-            let speed = eval::engine::speed(&Checker::new(settings.into())?)?;
+            let speed = bench::engine::speed(&Checker::new(settings.into())?)?;
             print(format, &format!("{speed}\n"), &speed)
         }
     }

@@ -4,7 +4,6 @@
 mod babi;
 mod baselines;
 mod continuity;
-pub(crate) mod engine;
 mod flawed_fictions;
 mod litbank;
 mod outcome;

@@ -2,6 +2,7 @@
 
 use super::record::Record;
 use super::{Method, malformed, read};
+use crate::workers::Done;
 use crate::checker::Chosen;
 use crate::models::endpoint::Outcome;
 use crate::models::writer::Written;
@@ -57,16 +58,16 @@ impl Trial<'_> {
     /// Works through the items, and records what `work` gives for each.
     pub fn each<T>(&self, items: &[T], mut work: impl FnMut(&T) -> Result<Value>) -> Result<Vec<Value>> {
         let judge = &self.checker.judge;
-        let bar = judge.models.progress.steps("Scoring", items.len());
+        let mut task = judge.models.progress.task("Scoring", items.len());
         let recorded = |item: &T| {
             judge.cache.take_tape();
             let line = work(item)?;
             if let Some(record) = self.record.borrow_mut().as_mut() {
                 record.add(&line, judge.cache.take_tape())?;
             }
-            Ok(line)
+            task.step().map(|()| line)
         };
-        bar.wrap_iter(items.iter()).map(recorded).collect()
+        items.iter().map(recorded).collect()
     }
 
     /// Reads all the stories now, since many at once are read faster.
@@ -89,11 +90,11 @@ impl Trial<'_> {
         &self,
         messages: &[String],
         manner: &str,
-        ask: impl FnOnce(&[&str], &mut dyn FnMut(usize, Outcome<T>)) -> Result<()>,
+        ask: impl FnOnce(&[&str], Done<Outcome<T>>) -> Result<()>,
     ) -> Result<Vec<Outcome<T>>> {
         let Checker { judge, prompter, .. } = self.checker;
         let keys: Vec<String> = messages.iter().map(|message| hash::of_parts([&prompter.name, manner, message])).collect();
-        let answers = judge.cache.remember_all(&keys, judge.models.progress, "Asking", Outcome::is_ok, |missing, done| {
+        let answers = judge.cache.remember_all(&keys, &judge.models.progress, "Asking", Outcome::is_ok, |missing, done| {
             ask(&missing.iter().map(|&index| messages[index].as_str()).collect::<Vec<_>>(), done)
         })?;
         Ok(answers.into_iter().map(|answer| answer.unwrap_or_else(|| Err("the model gave no reply".into()))).collect())

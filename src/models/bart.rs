@@ -27,7 +27,7 @@ struct Config {
     decoder_start_token_id: i64,
 }
 
-pub(super) fn build(source: &Path, adapter: Option<&Adapter>, folder: &Path, progress: Progress) -> Result<()> {
+pub(super) fn build(source: &Path, adapter: Option<&Adapter>, folder: &Path, progress: &Progress) -> Result<()> {
     let config: Config = weights::json(&source.join("config.json"))?;
     std::fs::read(source.join("tokenizer.json"))
         .and_then(|bytes| std::fs::write(folder.join("tokenizer.json"), bytes))

@@ -12,7 +12,7 @@ const MOST_TOKENS: usize = 512;
 pub(crate) const KINDS: [&str; 10] =
     ["appearance", "identity", "age", "kinship", "life", "possession", "location", "timeline", "fact", "knowledge"];
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub(crate) struct Clash {
     /// The log-odds, among pairs like those of its training.
     pub odds: f32,
@@ -25,7 +25,7 @@ pub(crate) struct Clashes(PairModel);
 /// The model's folder, fetched and made first if need be.
 pub(crate) fn prepare(adapter: &Adapter, models: &Models) -> Result<PathBuf> {
     models.once(&format!("second-look-{}", adapter.hash), |draft| {
-        bart::build(&adapter.base.fetch(models.progress)?, Some(adapter), draft, models.progress)
+        bart::build(&adapter.base.fetch(&models.progress)?, Some(adapter), draft, &models.progress)
     })
 }
 

@@ -2,13 +2,13 @@
 //! nowhere else, so redirects are not followed.
 
 use super::writer::{Sampling, Written};
+use crate::workers::Done;
 use crate::error::OrModelError;
 use crate::{Error, Result};
 use reqwest::blocking::{Client, RequestBuilder};
 use reqwest::{StatusCode, Url};
 use serde_json::{Value, json};
 use std::io::Read;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 pub(crate) const KEY_VARIABLE: &str = "STORYWORLD_API_KEY";
@@ -84,31 +84,9 @@ impl Endpoint {
         Ok(choice["message"]["content"].as_str().map(written).ok_or_else(|| "the server's reply held no text".into()))
     }
 
-    /// Works on several items at once, and hands over each result as it comes. The first error ends it.
-    pub fn each<T: Sync, R: Send>(
-        &self,
-        items: &[T],
-        work: impl Fn(&T) -> Result<R> + Sync,
-        done: &mut dyn FnMut(usize, R),
-    ) -> Result<()> {
-        let (next, (results, arrivals)) = (AtomicUsize::new(0), std::sync::mpsc::channel());
-        std::thread::scope(|scope| {
-            for results in vec![results; self.at_once] {
-                scope.spawn(|| {
-                    let results = results;
-                    let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-                    for index in indices.take_while(|&index| index < items.len()) {
-                        let result = work(&items[index]).inspect_err(|_| next.store(items.len(), Ordering::Relaxed));
-                        let _ = results.send((index, result));
-                    }
-                });
-            }
-            let mut outcome = Ok(());
-            for (index, result) in arrivals {
-                outcome = outcome.and(result.map(|reply| done(index, reply)));
-            }
-            outcome
-        })
+    /// With several requests under way at once.
+    pub fn each<T: Sync, R: Send>(&self, items: &[T], work: impl Fn(&T) -> Result<R> + Sync, done: Done<R>) -> Result<()> {
+        crate::workers::each(items, self.at_once, || Ok(()), |(), item| work(item), done)
     }
 
     fn route(&self, name: &str) -> Url {

@@ -37,7 +37,7 @@ enum Label {
 }
 
 /// Two of three probabilities; the rest is neutral.
-#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub(crate) struct Verdict {
     pub contradiction: f32,
     pub entailment: f32,
@@ -62,13 +62,13 @@ impl Manifest {
     /// The model's folder, fetched and made first if need be, with the runtime.
     pub fn prepare(&self, models: &Models) -> Result<PathBuf> {
         let folder = models.once(&format!("entailment-{}", self.hash()), |draft| {
-            let source = self.source.fetch(models.progress)?;
+            let source = self.source.fetch(&models.progress)?;
             let copy = |from: &str, to: &str| {
                 let copied = std::fs::read(source.join(from)).and_then(|bytes| std::fs::write(draft.join(to), bytes));
                 copied.or_could_not("save the entailment model")
             };
             match self.graph {
-                Graph::Bart => bart::build(&source, None, draft, models.progress),
+                Graph::Bart => bart::build(&source, None, draft, &models.progress),
                 Graph::Onnx => {
                     let ready = self.source.files.keys().find(|file| file.ends_with(".onnx"));
                     copy("tokenizer.json", "tokenizer.json")?;

@@ -48,7 +48,7 @@ pub(crate) fn file(base: &Source, adapter: Option<&Adapter>, models: &Models) ->
     super::llama::check_processor()?;
     let hash = adapter.map_or_else(|| base.hash()[..16].to_owned(), |adapter| adapter.hash.clone());
     let folder = models.once(&format!("reader-{hash}-q6"), |draft| {
-        convert(&base.fetch(models.progress)?, adapter, &draft.join("model.gguf"), models)
+        convert(&base.fetch(&models.progress)?, adapter, &draft.join("model.gguf"), models)
     })?;
     Ok(folder.join("model.gguf"))
 }

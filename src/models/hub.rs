@@ -34,11 +34,11 @@ impl Source {
     }
 
     /// The folder that holds every file, each checked against its pin.
-    pub fn fetch(&self, progress: Progress) -> Result<PathBuf> {
+    pub fn fetch(&self, progress: &Progress) -> Result<PathBuf> {
         let (owner, name) = hf_hub::split_id(&self.repository);
         let repository = client()?.model(owner, name);
         let bytes = self.files.values().map(|pin| pin.bytes).sum();
-        let meter = Arc::new(Meter { progress, name: self.repository.clone(), bytes, bar: OnceLock::new() });
+        let meter = Arc::new(Meter { progress: progress.clone(), name: self.repository.clone(), bytes, bar: OnceLock::new() });
         let mut folder = PathBuf::new();
         for (file, pin) in &self.files {
             let download = |afresh: bool| {
@@ -63,9 +63,9 @@ impl Source {
 }
 
 /// A file that the user names, which has no pin. A copy that is already here is used.
-pub(super) fn unpinned(owner: &str, name: &str, file: &str, progress: Progress) -> Result<PathBuf> {
+pub(super) fn unpinned(owner: &str, name: &str, file: &str, progress: &Progress) -> Result<PathBuf> {
     let (repository, name) = (client()?.model(owner, name), format!("{owner}/{name}"));
-    let meter = Arc::new(Meter { progress, name: name.clone(), bytes: 0, bar: OnceLock::new() });
+    let meter = Arc::new(Meter { progress: progress.clone(), name: name.clone(), bytes: 0, bar: OnceLock::new() });
     let download = |is_here: bool| repository.download_file().filename(file).local_files_only(is_here).progress(meter.clone()).send();
     download(true).or_else(|_| download(false)).map_err(|cause| failure(&name, &cause))
 }

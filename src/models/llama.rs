@@ -2,6 +2,7 @@
 
 use super::Models;
 use crate::error::OrModelError;
+use crate::progress::Progress;
 use crate::{Error, Result};
 use llama_cpp_2::context::LlamaContext;
 use llama_cpp_2::context::params::{LlamaContextParams, LlamaPoolingType};
@@ -20,7 +21,7 @@ pub(crate) const SEQUENCES: usize = 96;
 
 pub(crate) struct LanguageModel {
     model: LlamaModel,
-    threads: i32,
+    pub models: Models,
 }
 
 /// A token at its place in a sequence.
@@ -43,6 +44,7 @@ impl Step {
 pub(crate) struct Decoder<'a> {
     context: LlamaContext<'a>,
     batch: LlamaBatch<'a>,
+    progress: &'a Progress,
 }
 
 /// Without this, an old processor would die of an illegal instruction.
@@ -78,7 +80,7 @@ impl LanguageModel {
         let model = LlamaModel::load_from_file(backend()?, path, &LlamaModelParams::default()).map_err(|_| {
             Error::Model(format!("{} is damaged; delete its folder and it will be made again.", path.display()))
         })?;
-        Ok(Self { model, threads: models.threads as i32 })
+        Ok(Self { model, models: models.clone() })
     }
 
     pub fn start(&self) -> Token {
@@ -134,16 +136,16 @@ impl LanguageModel {
     }
 
     /// All its sequences together may hold `room` tokens.
-    pub fn decoder(&self, room: usize) -> Result<Decoder<'_>> {
-        self.context(room, false)
+    pub fn decoder(&self, room: usize, threads: usize) -> Result<Decoder<'_>> {
+        self.context(room, threads, false)
     }
 
     /// It keeps every token's last state, at the cost of every token's logits.
-    pub fn decoder_with_states(&self, room: usize) -> Result<Decoder<'_>> {
-        self.context(room, true)
+    pub fn decoder_with_states(&self, room: usize, threads: usize) -> Result<Decoder<'_>> {
+        self.context(room, threads, true)
     }
 
-    fn context(&self, room: usize, keeps_states: bool) -> Result<Decoder<'_>> {
+    fn context(&self, room: usize, threads: usize, keeps_states: bool) -> Result<Decoder<'_>> {
         let settings = LlamaContextParams::default()
             .with_embeddings(keeps_states)
             .with_pooling_type(LlamaPoolingType::None)
@@ -151,10 +153,12 @@ impl LanguageModel {
             .with_n_batch(room as u32)
             .with_n_seq_max(SEQUENCES as u32)
             .with_kv_unified(true)
-            .with_n_threads(self.threads)
-            .with_n_threads_batch(self.threads);
+.with_n_ubatch(std::env::var("UB").map_or(512,|v| v.parse().unwrap()))
+.with_flash_attention_policy(std::env::var("FA").map_or(-1,|v| v.parse().unwrap()))
+            .with_n_threads(threads as i32)
+            .with_n_threads_batch(threads as i32);
         let context = self.model.new_context(backend()?, settings).or_could_not("make room for the reader")?;
-        Ok(Decoder { context, batch: LlamaBatch::new(room, 1) })
+        Ok(Decoder { context, batch: LlamaBatch::new(room, 1), progress: &self.models.progress })
     }
 }
 
@@ -171,7 +175,15 @@ impl Decoder<'_> {
                 .add(token, step.position as i32, &[step.sequence as i32], step.wants_logits)
                 .or_could_not("fit the passage")?;
         }
-        self.context.decode(&mut self.batch).or_could_not("run the reader")
+        // A token that the model wrote is fed back alone in its sequence.
+        let written = steps.chunk_by(|a, b| a.sequence == b.sequence).filter(|run| run.len() == 1).count();
+        self.progress.count("tokens written", written);
+        self.progress.count("tokens read", steps.len() - written);
+        let t = std::time::Instant::now();
+        let r = self.context.decode(&mut self.batch).or_could_not("run the reader");
+        self.progress.count(if written == 0 {"ms read"} else if written < 8 {"ms few"} else {"ms many"}, t.elapsed().as_millis() as usize);
+        self.progress.count(if written == 0 {"n read"} else if written < 8 {"n few"} else {"n many"}, 1);
+        r
     }
 
     /// After step `index` of the last `feed`.

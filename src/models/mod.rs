@@ -22,7 +22,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 /// Where converted models and native libraries are kept, and how they are run.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Models {
     pub folder: PathBuf,
     pub threads: usize,

@@ -24,6 +24,14 @@ impl PairModel {
             // Spinning threads collapse when another process takes a core.
             .with_intra_op_spinning(false)
             .or_could_not(&task)?
+            // Each is passed over if the runtime was built without it, as the one that we fetch is.
+            .with_execution_providers([
+                #[cfg(feature = "cuda")]
+                ort::ep::CUDA::default().build(),
+                #[cfg(feature = "metal")]
+                ort::ep::CoreML::default().build(),
+            ])
+            .or_could_not(&task)?
             .commit_from_file(folder.join("model.onnx"))
             .or_could_not(&task)?;
         let mut tokenizer = Tokenizer::from_file(folder.join("tokenizer.json")).or_could_not(&task)?;

@@ -5,6 +5,7 @@ use super::hub::{self, Source};
 use super::llama::LanguageModel;
 use super::writer::{self, Request, Sampling, Writer, Written};
 use super::{Models, gguf};
+use crate::workers::Done;
 use crate::definitions::Definitions;
 use crate::{Error, Options, Result, hash};
 use serde::Deserialize;
@@ -80,7 +81,7 @@ impl Prompter {
         messages: &[&str],
         opening: &str,
         most_tokens: usize,
-        done: &mut dyn FnMut(usize, Outcome<Written>),
+        done: Done<Outcome<Written>>,
     ) -> Result<()> {
         if let Some((endpoint, model)) = self.server() {
             let ask = |message: &&str| endpoint.chat(model, &[("user", message)], most_tokens, Sampling::GREEDY);
@@ -97,14 +98,14 @@ impl Prompter {
             let requests: Vec<Request> = messages.iter().enumerate().map(request).collect();
             for (index, written) in (round * at_once..).zip(writer.write(&requests)) {
                 let opened = |written: Written| Written { text: format!("{opening}{}", written.text), ..written };
-                done(index, written.map(opened).map_err(|cause| cause.to_string()));
+                done(index, written.map(opened).map_err(|cause| cause.to_string()))?;
             }
         }
         Ok(())
     }
 
     /// How likely the model is to answer "Yes" and not "No". A server gives only its answer.
-    pub fn agreement(&self, messages: &[&str], done: &mut dyn FnMut(usize, Outcome<f32>)) -> Result<()> {
+    pub fn agreement(&self, messages: &[&str], done: Done<Outcome<f32>>) -> Result<()> {
         if self.server().is_some() {
             let word = |written: Written| match crate::english::words::split(&written.text).first() {
                 Some(word) if ["yes", "no"].contains(&word.lower.as_str()) => Ok(f32::from(word.lower == "yes")),
@@ -116,7 +117,7 @@ impl Prompter {
         let (mut writer, [yes, no]) = (Writer::new(&model)?, ["Yes", "No"].map(|word| model.tokens(word.as_bytes())[0]));
         for (index, message) in messages.iter().enumerate() {
             let chance = writer.logits(&model.turn(message, "")).map(|logits| 1.0 / (1.0 + (logits[no] - logits[yes]).exp()));
-            done(index, chance.map_err(|cause| cause.to_string()));
+            done(index, chance.map_err(|cause| cause.to_string()))?;
         }
         Ok(())
     }
@@ -127,7 +128,7 @@ fn gguf_file(spec: &str, models: &Models) -> Result<PathBuf> {
     match spec.splitn(3, '/').collect::<Vec<_>>()[..] {
         _ if Path::new(spec).exists() => Ok(spec.into()),
         [owner, name, file] if file.ends_with(".gguf") && !owner.is_empty() && !Path::new(owner).exists() => {
-            hub::unpinned(owner, name, file, models.progress)
+            hub::unpinned(owner, name, file, &models.progress)
         }
         _ => Err(Error::Input(format!(
             "There is no model \"{spec}\"; give a GGUF file, or OWNER/REPOSITORY/FILE.gguf on the hub."

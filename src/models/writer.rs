@@ -58,7 +58,7 @@ fn shared(one: &[Token], other: &[Token]) -> usize {
 
 impl<'a> Writer<'a> {
     pub fn new(model: &'a LanguageModel) -> Result<Self> {
-        Ok(Self { model, decoder: model.decoder(ROOM)?, pieces: model.pieces(), lanes: vec![Vec::new(); LANES] })
+        Ok(Self { model, decoder: model.decoder(ROOM, model.models.threads)?, pieces: model.pieces(), lanes: vec![Vec::new(); LANES] })
     }
 
     /// Requests that do not fit together are tried one at a time.

@@ -46,10 +46,10 @@ struct Branch {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(model: &'a LanguageModel, grammar: &'a Grammar, hooks: Head) -> Result<Self> {
+    pub fn new(model: &'a LanguageModel, grammar: &'a Grammar, hooks: Head, threads: usize) -> Result<Self> {
         Ok(Self {
             model,
-            decoder: model.decoder_with_states(ROOM)?,
+            decoder: model.decoder_with_states(ROOM, threads)?,
             grammar,
             hooks,
             pieces: model.pieces(),

@@ -10,6 +10,7 @@ mod question;
 mod trained;
 mod windows;
 
+use crate::workers::Done;
 use crate::progress::Progress;
 use crate::store::Cache;
 use crate::{Result, hash};
@@ -50,7 +51,7 @@ pub(crate) trait Reader {
     }
 
     /// Calls `answer` as each window is done, with its index and a reply for each of its sentences.
-    fn read(&self, windows: &[&Window], answer: &mut dyn FnMut(usize, Vec<Reply>)) -> Result<()>;
+    fn read(&self, windows: &[&Window], answer: Done<Vec<Reply>>) -> Result<()>;
 
     /// What `sentences` say to a question, and the words that show it.
     fn answer(&self, sentences: &[&str], question: &str) -> Result<Option<Quoted>>;
@@ -90,7 +91,7 @@ pub(crate) fn read(
     reader: &dyn Reader,
     passages: &[Vec<&str>],
     cache: &Cache,
-    progress: Progress,
+    progress: &Progress,
 ) -> Result<Vec<Reply>> {
     let windows: Vec<Window> = passages.iter().flat_map(|sentences| reader.windows(sentences)).collect();
     let identity = reader.identity();
@@ -99,7 +100,7 @@ pub(crate) fn read(
     };
     let keys: Vec<String> = windows.iter().map(key).collect();
     let replies = cache.remember_all(&keys, progress, "Reading", |replies: &Vec<Reply>| replies.iter().all(Reply::is_ok), |missing, done| {
-        reader.read(&missing.iter().map(|&index| &windows[index]).collect::<Vec<_>>(), done)
+        progress.timed("reader model", || reader.read(&missing.iter().map(|&index| &windows[index]).collect::<Vec<_>>(), done))
     })?;
     let whole = |(window, answer): (&Window, Option<Vec<Reply>>)| {
         let mut answer = answer.unwrap_or_default();

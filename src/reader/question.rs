@@ -26,7 +26,7 @@ pub(super) fn answer(model: &LanguageModel, sentences: &[&str], question: &str) 
     if pending.len() + LONGEST_REPLY > ROOM {
         return Ok(None);
     }
-    let (mut decoder, pieces, untold) = (model.decoder(ROOM)?, model.pieces(), model.tokens(b"-")[0]);
+    let (mut decoder, pieces, untold) = (model.decoder(ROOM, model.models.threads)?, model.pieces(), model.tokens(b"-")[0]);
     let (mut written, mut length, mut is_told, mut probability) = (Vec::new(), 0, 1.0, 1.0);
     for _ in 0..LONGEST_REPLY {
         decoder.feed(&Step::run(&pending, length, 0))?;

@@ -3,6 +3,7 @@
 use super::branches::Writer;
 use super::question::{self, Quoted};
 use super::{Reader, Reply, Window};
+use crate::workers::{self, Done};
 use crate::definitions::Definitions;
 use crate::models::adapter::Adapter;
 use crate::models::llama::LanguageModel;
@@ -14,6 +15,10 @@ use std::path::PathBuf;
 
 /// Raise it when a change to decoding makes cached replies stale.
 const DECODING: u32 = 3;
+
+/// Each reads its own window, so that none waits for another, and a window's reply never depends
+/// on which others were read with it. Each needs some hundreds of megabytes.
+const MOST_WORKERS: usize = 4;
 
 pub(crate) struct Trained {
     pub adapter: Adapter,
@@ -44,13 +49,11 @@ impl Reader for Trained {
         format!("{} {DECODING}", self.adapter.name())
     }
 
-    fn read(&self, windows: &[&Window], answer: &mut dyn FnMut(usize, Vec<Reply>)) -> Result<()> {
+    fn read(&self, windows: &[&Window], answer: Done<Vec<Reply>>) -> Result<()> {
         let model = self.model()?;
-        let mut writer = Writer::new(&model, &self.grammar, self.adapter.head("hooks")?)?;
-        for (index, window) in windows.iter().enumerate() {
-            answer(index, writer.write(window));
-        }
-        Ok(())
+        let workers = std::env::var("WK").map_or(self.models.threads.min(MOST_WORKERS), |v| v.parse().unwrap());
+        let writer = || Writer::new(&model, &self.grammar, self.adapter.head("hooks")?, self.models.threads / workers);
+        workers::each(windows, workers, writer, |writer, window| Ok(writer.write(window)), answer)
     }
 
     fn answer(&self, sentences: &[&str], question: &str) -> Result<Option<Quoted>> {

@@ -99,28 +99,37 @@ pub(crate) fn rounded(confidence: f32) -> f64 {
     (f64::from(confidence) * 1000.0).round() / 1000.0
 }
 
-impl Report {
-    /// `candidates` come the most confident first.
-    pub(crate) fn new(story: &Story, candidates: &[Candidate], run: Run) -> Self {
-        let finding = |candidate: &Candidate| Finding {
-            id: hash::of_parts(
-                candidate.sentences.iter().map(|&sentence| story.text(sentence)).chain([candidate.check]),
-            )[..8]
-                .to_owned(),
+impl Finding {
+    pub(crate) fn of(story: &Story, candidate: &Candidate) -> Self {
+        let texts = candidate.sentences.iter().map(|&sentence| story.text(sentence));
+        Self {
+            id: hash::of_parts(texts.chain([candidate.check]))[..8].to_owned(),
             check: candidate.check.to_owned(),
             entity: candidate.entity.clone(),
             confidence: rounded(candidate.confidence),
             message: candidate.message.clone(),
             evidence: candidate.sentences.iter().map(|&sentence| story.manuscript.passage(sentence)).collect(),
             proof: candidate.proof.clone(),
-        };
+        }
+    }
+
+    /// On one line, safe for a terminal.
+    pub(crate) fn in_brief(&self) -> String {
+        let places: Vec<String> = self.evidence.iter().map(|passage| format!("{}, line {}", passage.chapter, passage.line)).collect();
+        format!("{} ({})", self.message, places.join("; ")).replace(char::is_control, " ")
+    }
+}
+
+impl Report {
+    /// `candidates` come the most confident first.
+    pub(crate) fn new(story: &Story, candidates: &[Candidate], run: Run) -> Self {
         Self {
             version: 1,
             score: candidates.first().map_or(0.0, |surest| rounded(surest.confidence)),
             findings: candidates
                 .iter()
                 .filter(|candidate| rounded(candidate.confidence) >= run.min_confidence)
-                .map(finding)
+                .map(|candidate| Finding::of(story, candidate))
                 .collect(),
             coverage: Coverage::of(story, story.len()),
             run,

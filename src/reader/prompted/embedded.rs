@@ -2,6 +2,7 @@
 //! those before, and can write only statements of the schema.
 
 use super::{Prompted, Reach, votes};
+use crate::workers::Done;
 use crate::Result;
 use crate::models::llama::LanguageModel;
 use crate::models::writer::{LANES, Next, ROOM, Request, Writer};
@@ -34,7 +35,7 @@ pub(super) fn read(
     reader: &Prompted,
     model: &LanguageModel,
     windows: &[&Window],
-    answer: &mut dyn FnMut(usize, Vec<Reply>),
+    answer: Done<Vec<Reply>>,
 ) -> Result<()> {
     let (prompt, samples) = (&reader.prompt, reader.settings.samples);
     let (mut writer, opening) = (Writer::new(model)?, model.opening(&prompt.opening()));
@@ -88,7 +89,7 @@ pub(super) fn read(
             }
             job.replies.push(reply);
             if let Some(job) = slot.take_if(|job| job.sentence().is_none()) {
-                answer(job.index, job.replies);
+                answer(job.index, job.replies)?;
             }
         }
     }

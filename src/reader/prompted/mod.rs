@@ -7,6 +7,7 @@ mod served;
 mod votes;
 
 use super::{Quoted, Reader, Reply, Window, windows};
+use crate::workers::Done;
 use crate::definitions::Definitions;
 use crate::models::prompter::Prompter;
 use crate::models::writer::{LANES, Sampling};
@@ -94,7 +95,7 @@ impl Reader for Prompted {
         }
     }
 
-    fn read(&self, windows: &[&Window], answer: &mut dyn FnMut(usize, Vec<Reply>)) -> Result<()> {
+    fn read(&self, windows: &[&Window], answer: Done<Vec<Reply>>) -> Result<()> {
         match self.prompter.server() {
             Some((endpoint, model)) => endpoint.each(windows, |window| served::read(self, endpoint, model, window), answer),
             None => embedded::read(self, &self.prompter.load()?, windows, answer),
@@ -104,7 +105,10 @@ impl Reader for Prompted {
     fn answer(&self, sentences: &[&str], question: &str) -> Result<Option<Quoted>> {
         let message = fill(&self.question, &[("passage", &sentences.join(" ")), ("question", question)]);
         let mut reply = Ok(String::new());
-        self.prompter.reply(&[&message], "", LONGEST_ANSWER, &mut |_, written| reply = written.map(|one| one.text))?;
+        self.prompter.reply(&[&message], "", LONGEST_ANSWER, &mut |_, written| {
+ reply = written.map(|one| one.text);
+ Ok(())
+ })?;
         let reply = reply.map_err(|cause| Error::Model(format!("Could not put the question: {cause}.")))?;
         let plain = |part: &str| part.trim().trim_matches(['"', '.']).to_owned();
         // A prompted model gives no measure of its doubt, so it may fill a gap but not overrule a fact.
