@@ -12,6 +12,11 @@ use crate::schema::Schema;
 use crate::store::Cache;
 use crate::story::Story;
 use crate::{Answer, Error, Manuscript, Options, Report, Result, Run, World, ask};
+use crate::project::bible::Bible;
+use crate::project::dismissals::Dismissals;
+use crate::report::rounded;
+use crate::story::corrections::Corrections;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 /// Reads stories. Models are fetched when first needed; after that it uses no network, unless it is given an endpoint.
@@ -22,6 +27,8 @@ pub struct Checker {
     pub(crate) judge: Judge,
     pub(crate) definitions: Definitions,
     pub(crate) min_confidence: f64,
+    pub(crate) bible: Option<PathBuf>,
+    dismissals: Option<PathBuf>,
 }
 
 pub(crate) enum Chosen {
@@ -52,41 +59,61 @@ impl Checker {
         }
         let cache = if is_replay { Cache::in_memory() } else { Cache::open(&options.cache_folder()?)? };
         let judge = Judge::new(&definitions, models, cache)?;
-        Ok(Self { schema, chosen, prompter, judge, definitions, min_confidence: options.min_confidence })
+        let Options { min_confidence, bible, dismissals, .. } = options;
+        Ok(Self { schema, chosen, prompter, judge, definitions, min_confidence, bible, dismissals })
     }
 
     /// The continuity errors in a story, and where it contradicts its premise.
     pub fn check(&self, story: &Manuscript, premise: Option<&Manuscript>) -> Result<Report> {
-        let story = self.understand(story, premise)?;
-        Ok(self.report(&story, &self.candidates(&story)?))
+        self.check_series(story, premise, &[])
+    }
+
+    /// The same after the earlier books of a series. Only findings that touch `story` are reported.
+    pub fn check_series(&self, story: &Manuscript, premise: Option<&Manuscript>, canon: &[Manuscript]) -> Result<Report> {
+        Ok(self.examine(story, premise, canon)?.1)
+    }
+
+    pub(crate) fn examine(&self, story: &Manuscript, premise: Option<&Manuscript>, canon: &[Manuscript]) -> Result<(Story, Report)> {
+        let dismissals = Dismissals::load(self.dismissals.as_deref())?;
+        let story = self.understand_series(story, premise, canon)?;
+        let [standing, dismissed] = self.weighed(&story, &dismissals)?;
+        let dismissed = dismissed.iter().filter(|candidate| rounded(candidate.confidence) >= self.min_confidence).count();
+        let report = Report { dismissed, ..self.report(&story, &standing) };
+        Ok((story, report))
     }
 
     /// The cast and the state of things at the end of a chapter, given by heading or number, or of the story.
     pub fn world(&self, story: &Manuscript, at: Option<&str>) -> Result<World> {
-        self.world_at(story, story.end_of(at)?, false, false)
+        self.world_at(story, &[], story.end_of(at)?, false, false)
     }
 
     /// The same after any sentence, counted from 1, with what that sentence changed.
     pub fn world_after(&self, story: &Manuscript, sentence: usize) -> Result<World> {
-        self.world_at(story, sentence, true, false)
+        self.world_at(story, &[], sentence, true, false)
     }
 
     /// Answers a question as of the end of a chapter, or of the story.
     pub fn ask(&self, story: &Manuscript, question: &str, at: Option<&str>) -> Result<Answer> {
+        self.ask_series(story, &[], question, at)
+    }
+
+    pub(crate) fn ask_series(&self, story: &Manuscript, canon: &[Manuscript], question: &str, at: Option<&str>) -> Result<Answer> {
         let end = story.end_of(at)?;
         // A question of an unknown sort is refused before any reading.
         if self.schema.calls.iter().all(|call| !call.is_own) {
             ask::Question::parse(question)?;
         }
-        ask::answer(self, self.reader(), &self.understand(story, None)?, end, question)
+        let story = self.understand_series(story, None, canon)?;
+ ask::answer(self, self.reader(), &story, story.first + end, question)
     }
 
-    pub(crate) fn world_at(&self, story: &Manuscript, end: usize, with_step: bool, with_code: bool) -> Result<World> {
+    pub(crate) fn world_at(&self, story: &Manuscript, canon: &[Manuscript], end: usize, with_step: bool, with_code: bool) -> Result<World> {
         let count = story.sentences.len();
         if !(1..=count).contains(&end) {
             return Err(Error::Input(format!("There is no sentence {end}; give a number from 1 to {count}.")));
         }
-        let story = self.understand(story, None)?;
+        let story = self.understand_series(story, None, canon)?;
+        let end = story.first + end;
         let code = with_code.then(|| format!("{}\n{}", self.schema.stubs(), story.program(end)));
         Ok(World { code, ..if with_step { World::after(&story, end) } else { World::of(&story, end) } })
     }
@@ -108,8 +135,13 @@ impl Checker {
     }
 
     pub(crate) fn understand(&self, story: &Manuscript, premise: Option<&Manuscript>) -> Result<Story> {
+        self.understand_series(story, premise, &[])
+    }
+
+    fn understand_series(&self, story: &Manuscript, premise: Option<&Manuscript>, canon: &[Manuscript]) -> Result<Story> {
+        let bible = Bible::load(self.bible.as_deref())?;
         self.prepare()?;
-        self.understand_with(self.reader(), story, premise)
+        self.understand_with(self.reader(), story, premise, canon, &bible)
     }
 
     pub(crate) fn understand_with(
@@ -117,13 +149,24 @@ impl Checker {
         reader: &dyn Reader,
         story: &Manuscript,
         premise: Option<&Manuscript>,
+        canon: &[Manuscript],
+        bible: &Bible,
     ) -> Result<Story> {
-        let passages: Vec<Vec<&str>> = premise.into_iter().chain([story]).map(Manuscript::texts).collect();
+        let passages: Vec<Vec<&str>> = premise.into_iter().chain(canon).chain([story]).map(Manuscript::texts).collect();
         let progress = &self.judge.models.progress;
-        let replies = progress.timed("windows and cache", || self.read(reader, &passages))?;
-        let whole = premise.map_or_else(|| story.clone(), |premise| story.after(premise));
-        let premise = premise.map_or(0, |premise| premise.sentences.len());
-        progress.timed("sandbox, cast and facts", || Story::understand(whole, premise, replies, &self.schema))
+        let mut replies = progress.timed("windows and cache", || self.read(reader, &passages))?;
+
+        let books = canon.iter().chain([story]).map(|book| if canon.is_empty() { book.clone() } else { book.in_series() });
+        let mut whole = premise.cloned().into_iter().chain(books).reduce(|earlier, book| book.after(&earlier)).unwrap_or_default();
+        let corrections = Corrections::new(bible, &whole);
+        if let Some(pins) = corrections.pins(&self.schema) {
+            whole = whole.after(&pins);
+        }
+        whole.title.clone_from(&story.title);
+        let (all, pins) = (whole.sentences.len(), whole.sentences.len() - replies.len());
+        replies.splice(..0, vec![Ok(Default::default()); pins]);
+        let ends = [pins, pins + premise.map_or(0, |premise| premise.sentences.len()), all - story.sentences.len()];
+        progress.timed("sandbox, cast and facts", || Story::understand(whole, ends, replies, &self.schema, &corrections))
     }
 
     pub(crate) fn read(&self, reader: &dyn Reader, passages: &[Vec<&str>]) -> Result<Vec<Reply>> {
@@ -131,7 +174,13 @@ impl Checker {
     }
 
     pub(crate) fn candidates(&self, story: &Story) -> Result<Vec<Candidate>> {
-        checks::run(&Case { story, definitions: &self.definitions, judge: &self.judge, min_confidence: self.min_confidence })
+        let [standing, _] = self.weighed(story, &Dismissals::default())?;
+        Ok(standing)
+    }
+
+    pub(crate) fn weighed(&self, story: &Story, dismissals: &Dismissals) -> Result<[Vec<Candidate>; 2]> {
+        let Self { definitions, judge, min_confidence, .. } = self;
+        checks::run(&Case { story, definitions, judge, min_confidence: *min_confidence, dismissals })
     }
 
     pub(crate) fn report(&self, story: &Story, candidates: &[Candidate]) -> Report {

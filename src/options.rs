@@ -23,6 +23,10 @@ pub struct Options {
     pub models_dir: Option<PathBuf>,
     /// A folder whose `world_schemas`, `asp_modules`, `nli_models`, `prompts` and `adapters` win over the built-in files.
     pub definitions_dir: Option<PathBuf>,
+    /// The story bible whose corrections apply. It need not exist yet, and is read anew for each call.
+    pub bible: Option<PathBuf>,
+    /// The same for the file of dismissed findings.
+    pub dismissals: Option<PathBuf>,
     /// Whether to show progress on standard error.
     pub progress: bool,
     /// Setting this, `model` or `endpoint` selects the prompted reader, as does a schema that no reader is trained for.
@@ -60,7 +64,9 @@ impl Default for Options {
             cache_dir: None,
             models_dir: None,
             definitions_dir: None,
-            progress: false,
+            bible: None,
+ dismissals: None,
+ progress: false,
             style: None,
             model: None,
             endpoint: None,

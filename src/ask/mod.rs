@@ -61,6 +61,7 @@ fn from_fiction(checker: &Checker, reader: &dyn Reader, story: &Story, end: usiz
     // The solver follows a family tree better than the reader does.
     let read = match (&known, sort) {
         (Some(_), Question::Related(..)) => None,
+        (Some(known), _) if known.sentences.iter().any(|at| *at < story.pins || story.corrected.contains(at)) => None,
         _ => reread::answer(story, end, question, reader, &checker.judge.cache)?,
     };
     Ok(read.filter(|(_, sureness)| *sureness >= least).map(|(found, _)| found).or(known))

@@ -49,11 +49,7 @@ pub(crate) fn run(story: &Manuscript, options: Options, with_baselines: bool) ->
         let (total_seconds, tally) = (began.elapsed().as_secs_f64(), checker.judge.models.progress.take_tally());
         Ok(Timed { name, total_seconds, tally, findings, peak_megabytes: peak_megabytes() })
     };
-    let prose = story.to_string();
-    let middle = prose.floor_char_boundary(prose.len() / 2);
-    let end = story.sentences[story.sentences.len() / 2].text.as_str();
-    let at = prose[middle / 2..].find(end).map_or(prose.len() - 1, |at| middle / 2 + at + end.len());
-    let edited = Manuscript::from_text("edited.md", &format!("{} {ADDED}{}", &prose[..at], &prose[at..]))?;
+    let edited = story.with_paragraphs(&[(story.sentences.len() / 2, ADDED.into())])?;
     let mut runs = vec![timed("first", story, false)?, timed("unchanged", story, false)?, timed("edited", &edited, false)?];
     let longer = (1..COPIES).fold(story.clone(), |longer, _| story.after(&longer));
     runs.push(timed("ten copies", &longer, true)?);

@@ -7,11 +7,13 @@ mod mentions;
 mod narrators;
 mod resolve;
 mod speakers;
+mod told;
 
 use crate::english::names::{Sex, may_agree};
 use crate::manuscript::Manuscript;
 pub(crate) use forms::Name;
 use std::collections::HashMap;
+pub(crate) use told::{Group, Told};
 
 pub(crate) type Who = usize;
 
@@ -63,11 +65,24 @@ pub(crate) struct Cast {
 impl Cast {
     /// `people` are words that a reader took for people; they settle names that the text leaves in doubt.
     pub fn of(manuscript: &Manuscript, people: &[&str]) -> Self {
-        let found = forms::find(manuscript, people);
+        Self::as_told(manuscript, people, &Told::default())
+    }
+
+    pub fn as_told(manuscript: &Manuscript, people: &[&str], told: &Told) -> Self {
+        let listed = told.groups.iter().flat_map(|group| &group.names).map(String::as_str);
+        let mut found = forms::find(manuscript, &people.iter().copied().chain(listed).collect::<Vec<_>>());
+        let is_no_one = |name: &Name| told.no_one.contains(&name.key());
+        found.places.iter_mut().for_each(|places| places.retain(|(_, name)| !is_no_one(&found.names[*name])));
+        found.names.iter_mut().filter(|name| is_no_one(name)).for_each(|name| name.uses.clear());
         let mut cast = Self::default();
         (cast.characters, cast.by_name) = grouping::group(&found.names);
+        told::regroup(&mut cast, &told.groups);
         cast.mentions = mentions::find(manuscript, &found, &cast);
         narrators::by_heading(manuscript, &mut cast);
+        for (scene, name) in &told.narrators {
+            let who = cast.called_or_new(name);
+            cast.narrators[scene.clone()].fill(who);
+        }
         speakers::follow(manuscript, &mut cast);
         narrators::by_address(manuscript, &mut cast);
         cast

@@ -6,6 +6,7 @@
 mod age;
 mod appearance;
 mod attributes;
+mod bible;
 mod fact;
 pub(crate) mod fields;
 mod identity;
@@ -26,9 +27,10 @@ mod timeline;
 use crate::Result;
 use crate::definitions::Definitions;
 use crate::judge::Judge;
+use crate::project::dismissals::Dismissals;
 use crate::story::Story;
 use crate::world::{Fact, Standing};
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 pub(crate) struct Check {
     /// Named for what went wrong in the story.
@@ -42,7 +44,7 @@ pub(crate) struct Check {
     find: fn(&Case) -> Result<Vec<Candidate>>,
 }
 
-pub(crate) const ALL: [&Check; 11] = [
+pub(crate) const ALL: [&Check; 12] = [
     &appearance::CHECK,
     &identity::CHECK,
     &age::CHECK,
@@ -54,6 +56,7 @@ pub(crate) const ALL: [&Check; 11] = [
     &fact::CHECK,
     &knowledge::CHECK,
     &premise::CHECK,
+    &bible::CHECK,
 ];
 
 /// All that a check may consult.
@@ -63,6 +66,7 @@ pub(crate) struct Case<'a> {
     pub judge: &'a Judge,
     /// A candidate this sure is shown as soon as it is confirmed.
     pub min_confidence: f64,
+    pub dismissals: &'a Dismissals,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -76,6 +80,10 @@ pub(crate) struct Candidate {
     pub confidence: f32,
     pub signs: second_look::Signs,
     is_excused: bool,
+    /// The rule knows what the second look cannot, and its confidence stands.
+    needs_no_look: bool,
+    /// The sentences of the weaker candidates that show the same slip.
+    pub shadows: Vec<Vec<usize>>,
 }
 
 impl Candidate {
@@ -110,8 +118,8 @@ fn belief(fact: &Fact) -> f32 {
     fact.confidence.powf(0.25) * if fact.standing == Standing::Said { 0.85 } else { 1.0 }
 }
 
-/// Every candidate, the most confident first, and one for each slip.
-pub(crate) fn run(case: &Case) -> Result<Vec<Candidate>> {
+/// Every candidate, the most confident first, and one for each slip; then the same of those that are dismissed.
+pub(crate) fn run(case: &Case) -> Result<[Vec<Candidate>; 2]> {
     let (mut candidates, progress) = (Vec::new(), &case.judge.models.progress);
     for check in ALL {
         let found = progress.timed("rules", || (check.find)(case))?;
@@ -122,27 +130,44 @@ pub(crate) fn run(case: &Case) -> Result<Vec<Candidate>> {
         candidate.sentences.sort_unstable();
         candidate.sentences.dedup();
     }
-    candidates.retain(|candidate| candidate.sentences.len() > 1 && !candidate.sentences.iter().all(in_premise));
+    candidates.retain(|candidate| candidate.sentences.len() > 1 && candidate.sentences.last() >= Some(&case.story.first));
     let mut candidates = progress.timed("suspects", || second_look::weigh(case, candidates))?;
     for candidate in candidates.iter_mut().filter(|candidate| candidate.sentences.iter().any(in_premise)) {
-        candidate.check = premise::CHECK.name;
+        candidate.check = if candidate.sentences[0] < case.story.pins { bible::CHECK.name } else { premise::CHECK.name };
     }
     candidates.sort_by(|a, b| {
         b.confidence.total_cmp(&a.confidence).then_with(|| (&a.sentences, &a.message).cmp(&(&b.sentences, &b.message)))
     });
+    let (dismissed, standing) = candidates.into_iter().partition(|candidate| case.is_dismissed(candidate));
+    Ok([standing, dismissed].map(|candidates| one_for_each_slip(case.story, candidates)))
+}
 
-    // One wrong sentence conflicts with every right one, and may trip two checks.
-    let (mut pairs, mut cited, mut messages) = (HashSet::new(), HashSet::new(), HashSet::new());
-    candidates.retain(|candidate| {
-        let in_story = candidate.sentences.iter().filter(|sentence| !in_premise(sentence));
-        let keys = in_story.map(|&sentence| (candidate.check, candidate.entity.clone(), sentence));
-        let is_new = !keys.clone().any(|key| cited.contains(&key))
-            && pairs.insert(candidate.sentences.clone())
-            && (!candidate.signs.is_of_a_rule() || messages.insert(candidate.message.clone()));
-        cited.extend(keys.filter(|_| is_new));
-        is_new
-    });
-    Ok(candidates)
+impl Case<'_> {
+    fn is_dismissed(&self, candidate: &Candidate) -> bool {
+        let texts: Vec<&str> = candidate.sentences.iter().map(|&sentence| self.story.text(sentence)).collect();
+        self.dismissals.covers(&texts, candidate.signs.is_of_a_rule().then_some(&candidate.message))
+    }
+}
+
+/// One wrong sentence conflicts with every right one, and may trip two checks.
+fn one_for_each_slip(story: &Story, candidates: Vec<Candidate>) -> Vec<Candidate> {
+    let (mut kept, mut pairs, mut cited, mut messages): (Vec<Candidate>, _, _, _) = (Vec::new(), HashMap::new(), HashMap::new(), HashMap::new());
+    for candidate in candidates {
+        let in_story = candidate.sentences.iter().filter(|&&sentence| sentence >= story.premise);
+        let keys: Vec<_> = in_story.map(|&sentence| (candidate.check, candidate.entity.clone(), sentence)).collect();
+        let message = candidate.signs.is_of_a_rule().then(|| candidate.message.clone());
+        let surer = keys.iter().find_map(|key| cited.get(key)).or(pairs.get(&candidate.sentences)).or(message.as_ref().and_then(|message| messages.get(message)));
+        if let Some(&surer) = surer {
+            let surer: &mut Candidate = &mut kept[surer];
+            surer.shadows.push(candidate.sentences);
+        } else {
+            cited.extend(keys.into_iter().map(|key| (key, kept.len())));
+            pairs.insert(candidate.sentences.clone(), kept.len());
+            messages.extend(message.map(|message| (message, kept.len())));
+            kept.push(candidate);
+        }
+    }
+    kept
 }
 
 /// A fact that the reader did not write, which a check found by looking again with a question in mind.

@@ -87,13 +87,15 @@ pub(super) fn weigh(case: &Case, mut candidates: Vec<Candidate>) -> Result<Vec<C
     let mut task = progress.task("Looking again", candidates.len());
     for candidate in &mut candidates {
         let [earlier, later] = ends(candidate);
-        let clash = case.judge.clash(&story.setting(earlier, later))?;
-        candidate.signs.look = clash.odds;
-        candidate.confidence = candidate.signs.confidence(story);
-        if !raised.contains(&[earlier, later]) {
-            describe(story, candidate, KINDS[clash.kind]);
+        if !candidate.needs_no_look {
+            let clash = case.judge.clash(&story.setting(earlier, later))?;
+            candidate.signs.look = clash.odds;
+            candidate.confidence = candidate.signs.confidence(story);
+            if !raised.contains(&[earlier, later]) {
+                describe(story, candidate, KINDS[clash.kind]);
+            }
         }
-        if rounded(candidate.confidence) >= case.min_confidence && may_conflict(story, candidate) {
+        if rounded(candidate.confidence) >= case.min_confidence && may_conflict(story, candidate) && !case.is_dismissed(candidate) {
             let finding = Finding::of(story, candidate);
             progress.watcher.iter().for_each(|watcher| watcher.found(&finding));
             if task.is_slow() {

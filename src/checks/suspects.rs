@@ -2,12 +2,15 @@
 
 use crate::reader::hooks::{self, Hook};
 use crate::story::Story;
-use std::collections::HashMap;
+use crate::cast::Who;
+use std::collections::{BTreeSet, HashMap};
 
-/// Each sentence is held against this many before it and as many of a premise, and beyond those against the last few that
-/// share one of its hooks' tokens. So the work grows in step with the story.
+/// Each sentence is held against this many before it and as many of a premise. Beyond those, it is held
+/// against the first few and the last few under each of its keys. So the work grows in step with the story.
 const NEAR: usize = 150;
-const SHARING: usize = 12;
+const FIRST_SHARING: usize = 3;
+const SHARING: usize = 8;
+const PEOPLE_A_SENTENCE: usize = 4;
 /// The second look is slow. It gets this many pairs, and one more for every few sentences.
 const PAIRS: usize = 20;
 const SENTENCES_A_PAIR: usize = 6;
@@ -21,23 +24,32 @@ pub(super) fn catch(story: &Story, [earlier, later]: [usize; 2]) -> Option<f32> 
 }
 
 fn hooks_of(story: &Story, sentence: usize) -> &[Hook] {
-    story.replies[sentence].as_ref().map_or(&[], |reading| &reading.hooks)
+    // The writer has said what a corrected sentence means, whatever it looks like.
+    story.replies[sentence].as_ref().ok().filter(|_| !story.corrected.contains(&sentence)).map_or(&[], |reading| &reading.hooks)
+}
+
+/// A hook's token, alone or with someone whom its sentence is about.
+type Key = (usize, Option<Who>);
+
+fn keys(story: &Story, sentence: usize) -> BTreeSet<Key> {
+    let people = story.cast.mentions[sentence].iter().map(|mention| mention.who).take(PEOPLE_A_SENTENCE).chain([None]);
+    people.flat_map(|who| hooks_of(story, sentence).iter().map(move |hook| (hook.token, who))).collect()
 }
 
 pub(super) fn pairs(story: &Story) -> Vec<[usize; 2]> {
-    let mut by_token: HashMap<usize, Vec<usize>> = HashMap::new();
+    let mut index: HashMap<Key, Vec<usize>> = HashMap::new();
     let mut ranked: Vec<(f32, [usize; 2])> = Vec::new();
     for later in 0..story.len() {
-        let (near, tokens) = (later.saturating_sub(NEAR), hooks_of(story, later).iter().map(|hook| hook.token));
-        let sharing = tokens.clone().filter_map(|token| by_token.get(&token));
-        let far = sharing.flat_map(|all| all[..all.partition_point(|&at| at < near)].iter().rev().take(SHARING));
+        let (near, keys) = (later.saturating_sub(NEAR), keys(story, later));
+        let sharing = keys.iter().filter_map(|key| index.get(key)).map(|all| &all[..all.partition_point(|&at| at < near)]);
+        let far = sharing.flat_map(|all| all.iter().take(FIRST_SHARING).chain(all.iter().rev().take(SHARING)));
         let mut others: Vec<usize> =
-            far.copied().chain(0..story.premise.min(near).min(NEAR)).chain(near..later).collect();
+            far.copied().chain(0..story.premise.min(near).min(NEAR)).chain(near..later).filter(|_| later >= story.first).collect();
         others.sort_unstable();
         others.dedup();
         let scored = others.into_iter().filter_map(|earlier| Some((catch(story, [earlier, later])?, [earlier, later])));
-        ranked.extend(scored.filter(|(odds, _)| *odds >= LEAST && later >= story.premise));
-        tokens.for_each(|token| by_token.entry(token).or_default().push(later));
+        ranked.extend(scored.filter(|(odds, _)| *odds >= LEAST));
+        keys.into_iter().for_each(|key| index.entry(key).or_default().push(later));
     }
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut uses = vec![0; story.len()];
@@ -46,7 +58,7 @@ pub(super) fn pairs(story: &Story) -> Vec<[usize; 2]> {
         pair.iter().for_each(|&sentence| uses[sentence] += usize::from(has_room));
         has_room
     };
-    ranked.into_iter().map(|(_, pair)| pair).filter(has_room).take(PAIRS + story.len() / SENTENCES_A_PAIR).collect()
+    ranked.into_iter().map(|(_, pair)| pair).filter(has_room).take(PAIRS + (story.len() - story.first) / SENTENCES_A_PAIR).collect()
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 
 use crate::workers::Done;
 use crate::reader::{Line, Quoted, Reader, Reading, Reply, Window, labels};
+use crate::project::bible::Bible;
 use crate::story::Story;
 use crate::{Checker, Manuscript, Options, Report, Result};
 use std::path::Path;
@@ -45,6 +46,11 @@ impl Reader for Recorded {
 
 /// Each line is a paragraph of one sentence, then `|` before each of its calls. A line `===` ends a premise.
 pub(crate) fn story(checker: &Checker, annotated: &str) -> Story {
+    story_with(checker, annotated, &Bible::default(), false)
+}
+
+/// If it `is_series`, a line `===` ends a book.
+pub(crate) fn story_with(checker: &Checker, annotated: &str, bible: &Bible, is_series: bool) -> Story {
     let as_labels = |line: &str| {
         if line.trim() == "===" { "===\n".into() } else { format!("## {}\n", line.trim().replace(" | ", "\n")) }
     };
@@ -59,7 +65,8 @@ pub(crate) fn story(checker: &Checker, annotated: &str) -> Story {
     };
     let mut texts: Vec<Manuscript> = passages.iter().map(prose).collect();
     let story = texts.pop().unwrap();
-    checker.understand_with(&Recorded(passages.concat()), &story, texts.first()).unwrap()
+    let (premise, canon) = if is_series { (None, &texts[..]) } else { (texts.first(), &[][..]) };
+ checker.understand_with(&Recorded(passages.concat()), &story, premise, canon, bible).unwrap()
 }
 
 pub(crate) fn report(annotated: &str) -> Report {

@@ -1,6 +1,6 @@
 use super::{Candidate, Case, Check};
 use crate::Result;
-use crate::english::calendar::{self, Jump};
+use crate::english::calendar::Jump;
 use crate::english::phrases;
 use crate::logic::Program;
 use crate::story::Story;
@@ -22,10 +22,12 @@ const DATES: usize = 1;
 
 fn find(case: &Case) -> Result<Vec<Candidate>> {
     let story = case.story;
-    let spoken = named_days(story);
+    let (spoken, calendar) = (named_days(story), &story.timeline.calendar);
     let mut events: Vec<&Fact> = story.calls(&["time"]).filter(|fact| is_today(story, fact)).chain(&spoken).collect();
     events.sort_by_key(|fact| fact.sentence);
     let mut program = Program::default();
+    program.fact("week", &[calendar.weekdays.len()]);
+    program.fact("year", &[calendar.days_a_year()]);
     let mut last_sentence = [None; 2];
     for (index, fact) in events.iter().enumerate() {
         let moment = story.timeline.moments[fact.sentence];
@@ -34,7 +36,7 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
         for line in [WEEKDAYS, DATES] {
             let time = index * 2 + line;
             let at = time as i32;
-            match (calendar::weekday(&fact.value), calendar::days_of_year(&fact.value)) {
+            match (calendar.weekday(&fact.value), calendar.days_of_year(&fact.value)) {
                 _ if last_sentence[line] == Some(fact.sentence) => continue,
                 (Some(day), _) if line == WEEKDAYS => program.fact("weekday", &[day, at]),
                 (_, Some((first, last))) if line == DATES => program.fact("date", &[first, last, at]),
@@ -70,6 +72,12 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
             && story.timeline.jumps[later.sentence].is_none();
         candidate.doubt(is_own_jump && !is_same_day, 0.4);
         candidate.doubt(later.sentence - earlier.sentence > 120, 0.55);
+        // The second look knows neither an invented calendar nor a date that is only in the bible.
+        let is_unseen = |fact: &Fact| {
+            !story.text(fact.sentence).contains(&fact.value) && fact.confidence == 1.0
+                || calendar.invented_words().iter().any(|word| fact.value.to_lowercase().contains(word))
+        };
+        candidate.needs_no_look = is_unseen(earlier) || is_unseen(later);
         candidates.push(candidate);
     }
     Ok(candidates)

@@ -9,35 +9,100 @@ use std::path::PathBuf;
 #[command(
     name = "storyworld",
     version,
-    after_help = "Exit status: 0 nothing found; 1 findings; 2 could not run; 3 nothing found, but part of the text was not read."
+    after_help = "Examples:
+  storyworld check draft.docx
+  storyworld check draft.docx --format html --output report.html
+  storyworld dismiss 3fa9c1d2
+  storyworld bible draft.docx
+
+Exit status: 0 nothing found; 1 findings; 2 could not run; 3 nothing found, but part of the text was not read."
 )]
 pub(super) struct Arguments {
     #[command(subcommand)]
     pub command: Command,
-    /// Text for people, or JSON for programs
+    /// The form of the result
     #[arg(long, global = true, value_enum, default_value_t = Format::Text)]
     pub format: Format,
+    /// Write the result to this file
+    #[arg(long, short, global = true, value_name = "FILE")]
+    pub output: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub(super) enum Format {
+    /// For people
     Text,
+    /// For programs
     Json,
+    /// check: a report to open in a browser
+    Html,
+    /// check: a copy with Word comments; bible: the style sheet
+    Docx,
+    /// check: for a manuscript kept in git
+    Sarif,
 }
 
 #[derive(Subcommand)]
 pub(super) enum Command {
     /// Find the continuity errors in a story
+    #[command(after_help = "Examples:
+  storyworld check chapters/ --premise outline.txt
+  storyworld check draft.docx --format docx --output commented.docx --author \"Copy editor\"
+  storyworld check book3.docx --canon book1.docx --canon book2.docx
+  storyworld check draft-2.docx --since draft-1.docx")]
     Check {
         #[command(flatten)]
         story: Story,
         /// A premise or outline that the story must agree with
         #[arg(long, value_name = "FILE")]
         premise: Option<PathBuf>,
+        /// Report only what has changed since this older version
+        #[arg(long, value_name = "OLD")]
+        since: Option<PathBuf>,
+        /// Whose name the Word comments bear [default: storyworld]
+        #[arg(long, value_name = "NAME")]
+        author: Option<String>,
+        #[command(flatten)]
+        settings: Settings,
+    },
+    /// Stop reporting a finding
+    #[command(after_help = "Examples:
+  storyworld dismiss 3fa9c1d2
+  storyworld dismiss 3fa9c1d2 draft.docx --undo")]
+    Dismiss {
+        /// As the report gives it
+        id: String,
+        #[command(flatten)]
+        story: Story,
+        /// Report it again
+        #[arg(long)]
+        undo: bool,
+        #[command(flatten)]
+        settings: Settings,
+    },
+    /// Write the story bible, a file of characters and scenes that you can correct
+    #[command(after_help = "Examples:
+  storyworld bible draft.docx
+  storyworld bible draft.docx --format docx --output style-sheet.docx")]
+    Bible {
+        #[command(flatten)]
+        story: Story,
+        #[command(flatten)]
+        settings: Settings,
+    },
+    /// Plant errors in a copy of your story, and count how many are caught
+    #[command(after_help = "Examples:
+  storyworld selftest draft.docx")]
+    Selftest {
+        #[command(flatten)]
+        story: Story,
         #[command(flatten)]
         settings: Settings,
     },
     /// Show the cast, and what is known of each person and thing
+    #[command(after_help = "Examples:
+  storyworld world draft.docx --at 3
+  storyworld world story.txt --after 12")]
     World {
         #[command(flatten)]
         story: Story,
@@ -54,6 +119,8 @@ pub(super) enum Command {
         settings: Settings,
     },
     /// Ask where someone is, who has or knows a thing, how two people are related, or what someone is like
+    #[command(after_help = "Examples:
+  storyworld ask draft.docx --question \"Who has the key?\" --at 3")]
     Ask {
         #[command(flatten)]
         story: Story,
@@ -76,7 +143,17 @@ pub(super) enum Command {
         /// Such as acts-after-death, or life
         check: Option<String>,
     },
+    /// Print a script that completes these commands in your shell
+    #[command(after_help = "Examples:
+  storyworld completions bash > ~/.local/share/bash-completion/completions/storyworld")]
+    Completions {
+        #[arg(value_enum)]
+        shell: clap_complete::Shell,
+    },
     /// Measure the program on labelled data
+    #[command(after_help = "Examples:
+  storyworld eval babi --data qa2_valid.txt --style comment --paper
+  storyworld eval re3 --data re3.jsonl --method check --record run.jsonl")]
     Eval {
         #[command(flatten)]
         request: eval::Request,
@@ -106,22 +183,28 @@ pub(super) enum Command {
 
 #[derive(Args)]
 pub(super) struct Story {
-    /// Plain-text or Markdown files, or folders of chapters; several are one story, in order
-    #[arg(required = true, value_name = "PATH")]
+    /// Files (.docx, .odt, .rtf, .epub, .html, .fountain, .scriv, .md, .txt) or folders of chapters; several are one story, in order
+    #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone, Default)]
 pub(super) struct Settings {
-    /// Report findings at least this sure, from 0 to 1
-    #[arg(long, value_name = "P", default_value_t = Options::default().min_confidence)]
-    min_confidence: f64,
+    /// An earlier book of the series; repeat it for each, in order
+    #[arg(long, value_name = "BOOK")]
+    pub canon: Vec<PathBuf>,
+    /// The story bible [default: storyworld-bible.toml beside the story]
+    #[arg(long, value_name = "FILE")]
+    pub bible: Option<PathBuf>,
+    /// Report findings at least this sure, from 0 to 1 [default: 0.55]
+    #[arg(long, value_name = "P")]
+    pub min_confidence: Option<f64>,
     /// What to track [default: fiction, or a benchmark's own]
     #[arg(long, value_name = "NAME|FILE")]
     pub schema: Option<String>,
     /// Cores to use [default: all]
     #[arg(long, value_name = "N")]
-    threads: Option<usize>,
+    pub threads: Option<usize>,
     /// Where to keep what the models have read
     #[arg(long, value_name = "DIR")]
     cache_dir: Option<PathBuf>,
@@ -167,7 +250,7 @@ const PROMPTED: &str = "The prompted reader";
 
 impl From<Settings> for Options {
     fn from(settings: Settings) -> Self {
-        let Settings { min_confidence, threads, cache_dir, style, model, endpoint, requests, .. } = settings;
+        let Settings { threads, cache_dir, style, model, endpoint, requests, .. } = settings;
         let Settings { samples, temperature, top_p, seed, shots, paper, .. } = settings;
         let usual = Self::default();
         Self {
@@ -175,7 +258,7 @@ impl From<Settings> for Options {
             definitions_dir: settings.definitions,
             timeout: std::time::Duration::from_secs(settings.timeout),
             progress: true,
-            min_confidence, threads, cache_dir, style, model, endpoint, requests, samples, temperature, top_p, seed, shots, paper,
+            min_confidence: settings.min_confidence.unwrap_or(usual.min_confidence), threads, cache_dir, style, model, endpoint, requests, samples, temperature, top_p, seed, shots, paper,
             ..usual
         }
     }

@@ -1,15 +1,17 @@
 //! The `storyworld` command. Results go to standard output, and all else to standard error.
 
 mod arguments;
+mod job;
+mod output;
+mod writing;
 
-use crate::{Checker, Coverage, Error, Manuscript, Result, bench, checks, eval};
-use arguments::{Arguments, Command, Format};
-use clap::Parser;
+use crate::{Coverage, Error, Result, bench, checks, eval, selftest};
+use arguments::{Arguments, Command, Format, Settings, Story};
 use clap::error::ErrorKind;
-use serde::Serialize;
+use clap::{CommandFactory, Parser};
+pub(crate) use job::Job;
+use output::Output;
 use serde_json::json;
-use std::fmt::Display;
-use std::io::Write;
 use std::process::ExitCode;
 
 const FINDINGS: u8 = 1;
@@ -38,56 +40,86 @@ fn in_one_sentence(mistake: &clap::Error) -> Error {
     Error::Input(format!("{}; see storyworld --help.", crate::english::words::capitalised(&problem.join(" "))))
 }
 
-fn run(Arguments { command, format }: Arguments) -> Result<u8> {
-    let unless_partly_read = |coverage: &Coverage| if coverage.failed > 0 { PARTLY_READ } else { 0 };
+fn unless_partly_read(coverage: &Coverage) -> u8 {
+    if coverage.failed > 0 { PARTLY_READ } else { 0 }
+}
+
+fn run(Arguments { command, format, output: file }: Arguments) -> Result<u8> {
+    let output = Output { format, file };
+    output.allow(match command {
+        Command::Check { .. } => &[Format::Html, Format::Docx, Format::Sarif],
+        Command::Bible { .. } => &[Format::Docx],
+        _ => &[],
+    })?;
+    let job = |story: Story, settings: Settings| {
+        let is_named = settings.bible.clone().filter(|file| !file.exists());
+        let job = Job::new(story, settings)?;
+        output.file.iter().try_for_each(|file| job.allows_output(file, None))?;
+        is_named.map_or(Ok(job), |file| Err(Error::unreadable(&file, &std::io::ErrorKind::NotFound.into())))
+    };
     match command {
-        Command::Check { story, premise, settings } => {
-            let story = Manuscript::open(&story.paths)?;
-            let premise = premise.map(|path| Manuscript::open(&[path])).transpose()?;
-            let report = Checker::new(settings.into())?.check(&story, premise.as_ref())?;
-            print(format, &report, &report)?;
-            Ok(if report.findings.is_empty() { unless_partly_read(&report.coverage) } else { FINDINGS })
+        Command::Check { story, premise, since, author, settings } => {
+            let job = job(story, settings)?;
+            let job = Job { premise: premise.or(job.premise), author: author.unwrap_or(job.author), ..job };
+            output.file.iter().try_for_each(|file| job.allows_output(file, since.as_ref()))?;
+            writing::check(&job, since, &output)
+        }
+        Command::Dismiss { id, story, undo, settings } => writing::dismiss(&id, undo, story, settings, &output),
+        Command::Bible { story, settings } if format == Format::Docx => writing::bible(&job(story, settings)?, &output),
+        Command::Bible { story, mut settings } => {
+            settings.bible = output.file.or(settings.bible);
+            writing::bible(&Job::new(story, settings)?, &Output { format, file: None })
+        }
+        Command::Selftest { story, settings } => {
+            let job = job(story, settings)?;
+            let (story, checker) = (job.story()?, job.checker()?);
+            let test = selftest::run(&checker, &story, job.options.seed)?;
+            output.print(&test, &test).map(|()| unless_partly_read(&test.coverage))
         }
         Command::World { story, at, after, code, settings } => {
-            let story = Manuscript::open(&story.paths)?;
+            let job = job(story, settings)?;
+            let story = job.story()?;
             let end = after.map_or_else(|| story.end_of(at.as_deref()), Ok)?;
-            let world = Checker::new(settings.into())?.world_at(&story, end, after.is_some(), code)?;
-            print(format, &world.code.clone().unwrap_or_else(|| world.to_string()), &world)?;
+            let world = job.checker()?.world_at(&story, &job.background()?.1, end, after.is_some(), code)?;
+            output.print(&world.code.clone().unwrap_or_else(|| world.to_string()), &world)?;
             Ok(unless_partly_read(&world.coverage))
         }
         Command::Ask { story, question, at, settings } => {
-            let story = Manuscript::open(&story.paths)?;
-            let answer = Checker::new(settings.into())?.ask(&story, &question, at.as_deref())?;
-            print(format, &answer, &answer)?;
-            Ok(unless_partly_read(&answer.coverage))
+            let job = job(story, settings)?;
+            let story = job.story()?;
+            let answer = job.checker()?.ask_series(&story, &job.background()?.1, &question, at.as_deref())?;
+            output.print(&answer, &answer).map(|()| unless_partly_read(&answer.coverage))
         }
         Command::Text { story } => {
-            let story = Manuscript::open(&story.paths)?;
-            print(
-                format,
-                &story,
-                &json!({ "version": 1, "chapters": story.chapters, "sentences": story.passages().collect::<Vec<_>>() }),
-            )
+            let story = job(story, Settings::default())?.story()?;
+            let json = json!({ "version": 1, "chapters": story.chapters, "sentences": story.passages().collect::<Vec<_>>() });
+            output.print(&story, &json).map(|()| 0)
         }
-        Command::Explain { check } => explain(check.as_deref(), format),
+        Command::Explain { check } => explain(check.as_deref(), &output).map(|()| 0),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "storyworld", &mut script);
+            output.write(&script).map(|()| 0)
+        }
         Command::Eval { request, mut settings } => {
             settings.schema.get_or_insert_with(|| request.schema().into());
             let outcome = eval::run(request, settings.into())?;
-            print(format, &outcome, &outcome)
+            output.print(&outcome, &outcome).map(|()| 0)
         }
         Command::Bench { story, no_baselines, settings } => {
-            let bench = bench::run(&Manuscript::open(&story.paths)?, settings.into(), !no_baselines)?;
-            print(format, &bench, &bench)
+            let job = job(story, settings)?;
+            let bench = bench::run(&job.story()?, job.options, !no_baselines)?;
+            output.print(&bench, &bench).map(|()| 0)
         }
-        Command::Settings { requests } => print(Format::Json, &"", &eval::settings::of(&requests)?),
+        Command::Settings { requests } => output.write(json!(eval::settings::of(&requests)?).to_string().as_bytes()).map(|()| 0),
         Command::EngineSpeed { settings } => {
-            let speed = bench::engine::speed(&Checker::new(settings.into())?)?;
-            print(format, &format!("{speed}\n"), &speed)
+            let speed = bench::engine::speed(&crate::Checker::new(settings.into())?)?;
+            output.print(&format!("{speed}\n"), &speed).map(|()| 0)
         }
     }
 }
 
-fn explain(wanted: Option<&str>, format: Format) -> Result<u8> {
+fn explain(wanted: Option<&str>, output: &Output) -> Result<()> {
     let is_wanted = |check: &&checks::Check| {
         wanted.is_none_or(|wanted| [check.name, check.kind].iter().any(|name| name.eq_ignore_ascii_case(wanted)))
     };
@@ -107,22 +139,5 @@ fn explain(wanted: Option<&str>, format: Format) -> Result<u8> {
         .iter()
         .map(|check| json!({ "check": check.name, "kind": check.kind, "explanation": check.explanation }))
         .collect();
-    print(format, &chosen.iter().map(page).collect::<String>(), &json!({ "version": 1, "checks": listed }))
-}
-
-fn print(format: Format, text: &impl Display, json: &impl Serialize) -> Result<u8> {
-    let mut out = std::io::BufWriter::new(std::io::stdout().lock());
-    let written = match format {
-        Format::Text => write!(out, "{text}"),
-        Format::Json => {
-            serde_json::to_writer_pretty(&mut out, json).map_err(std::io::Error::from).and_then(|()| writeln!(out))
-        }
-    };
-    match written.and_then(|()| out.flush()) {
-        // A pager that is closed early is no failure.
-        Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
-            Err(Error::Input(format!("The result could not be written: {cause}.")))
-        }
-        _ => Ok(0),
-    }
+    output.print(&chosen.iter().map(page).collect::<String>(), &json!({ "version": 1, "checks": listed }))
 }

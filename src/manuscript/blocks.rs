@@ -1,8 +1,9 @@
 //! Lines to headings, scene breaks and paragraphs, whether or not they were hard-wrapped.
 
 use super::lines::Line;
+use super::matter;
 use super::prose::{self, Glyph};
-use crate::english::{numbers, phrases, words};
+use crate::english::{numbers, words};
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -13,7 +14,7 @@ pub(super) enum Block {
 }
 
 pub(super) fn of(mut lines: Vec<Line>) -> Vec<Block> {
-    drop_gutenberg_wrapper(&mut lines);
+    matter::drop_gutenberg_wrapper(&mut lines);
     let texts: Vec<String> = lines.iter().map(|line| prose::text(&prose::tidy(line.glyphs.iter().copied()))).collect();
     let width = wrapping_width(&texts);
     // Where chapters are marked in a surer way, a line in capitals is a sign or a telegram.
@@ -42,7 +43,7 @@ pub(super) fn of(mut lines: Vec<Line>) -> Vec<Block> {
                     && (!mid_sentence || (text.starts_with(char::is_uppercase) && !ends_sentence(text))))
                 || (alone
                     && !mid_sentence
-                    && (is_numeral(text) || ((!has_chapters || under_heading) && is_in_capitals(text))));
+                    && (is_numeral(text) || (matter::is_heading(text) && !text.ends_with('.')) || ((!has_chapters || under_heading) && is_in_capitals(text))));
             is_heading.then(|| Block::Heading(text.trim_matches(['#', ' ']).to_owned()))
         };
         if mark.is_some() || !runs_on {
@@ -58,7 +59,8 @@ pub(super) fn of(mut lines: Vec<Line>) -> Vec<Block> {
         previous = Some(index);
     }
     close(&mut open, &mut blocks);
-    drop_title_page(&mut blocks);
+    matter::drop_sections(&mut blocks);
+    matter::drop_title_page(&mut blocks);
     blocks
 }
 
@@ -72,7 +74,7 @@ fn close(open: &mut Vec<Glyph>, blocks: &mut Vec<Block>) {
 fn push_mark(mark: Block, blocks: &mut Vec<Block>) {
     match (blocks.last_mut(), mark) {
         (Some(Block::Heading(number)), Block::Heading(title))
-            if chapter_number(number).is_some() && chapter_number(&title).is_none() =>
+            if chapter_number(number).is_some() && chapter_number(&title).is_none() && !names_a_chapter(&title) =>
         {
             *number = format!("{number} {title}");
         }
@@ -89,7 +91,7 @@ fn wrapping_width(texts: &[String]) -> Option<usize> {
     lengths.get(lengths.len() * 9 / 10).copied().filter(|_| lengths.len() * 20 >= lines.len())
 }
 
-fn ends_sentence(line: &str) -> bool {
+pub(super) fn ends_sentence(line: &str) -> bool {
     line.trim_end_matches(['"', '\'', ')']).ends_with(['.', '!', '?', ':', '。'])
         || line.ends_with("—\"")
         || line.ends_with("—'")
@@ -142,44 +144,4 @@ pub(super) fn chapter_number(heading: &str) -> Option<usize> {
     let ends: &[char] = if rest.len() < heading.len() { &[' ', '.', ':', '—'] } else { &['.', ':', '—'] };
     let word = rest.trim_start_matches([' ', '-', '_']).split(ends).next()?;
     numbers::roman(word).or_else(|| numbers::whole(word)).and_then(|number| usize::try_from(number).ok())
-}
-
-fn drop_gutenberg_wrapper(lines: &mut Vec<Line>) {
-    let find = |lines: &[Line], marks: &[&str]| {
-        lines.iter().position(|line| {
-            let text = prose::text(&line.glyphs).to_uppercase();
-            text.contains("PROJECT GUTENBERG")
-                && marks.iter().any(|mark| text.trim_start_matches(['*', ' ']).starts_with(mark))
-        })
-    };
-    if let Some(start) = find(lines, &["START OF TH"]) {
-        lines.drain(..=start);
-        lines.truncate(find(lines, &["END OF "]).unwrap_or(lines.len()));
-    }
-}
-
-/// Lines above the first sentence that are a title, a byline or a word count. In doubt, a line is prose.
-fn drop_title_page(blocks: &mut Vec<Block>) {
-    let is_title = |text: &str| {
-        words::split(text)
-            .iter()
-            .all(|word| !word.text.starts_with(char::is_lowercase) || words::is_function_word(&word.lower))
-    };
-    let is_credit = phrases!(r"^(by|a novel|a (short )?story|copyright)|[0-9] words$|[\w.]+@[\w.]+$");
-    let belongs = |block: &Block| match block {
-        Block::Paragraph(glyphs) => {
-            let text = prose::text(glyphs);
-            glyphs.len() <= 70
-                && !ends_sentence(&text)
-                && !text.contains([':', '"'])
-                && (is_title(&text) || is_credit.is_match(&text))
-        }
-        // Under the heading of a chapter, such a line is a dateline and part of the story.
-        Block::Heading(title) => chapter_number(title).is_none(),
-        Block::Break => true,
-    };
-    if let Some(end) = blocks.iter().position(|block| !belongs(block)) {
-        let headings: Vec<Block> = blocks.drain(..end).filter(|block| matches!(block, Block::Heading(_))).collect();
-        blocks.splice(..0, headings);
-    }
 }

@@ -1,6 +1,7 @@
 //! Which files make up a story, and their text.
 
 use crate::english::numbers;
+use crate::formats::Format;
 use crate::{Error, Result};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -10,26 +11,13 @@ const MOST_BYTES: usize = 32_000_000;
 const MOST_FILES: usize = 10_000;
 const DEEPEST_FOLDER: usize = 8;
 
-const MARKDOWN: &[&str] = &["md", "markdown", "mdown", "mkd"];
-const PLAIN: &[&str] = &["txt", "text"];
-/// Writing that cannot be read. Passing over such a chapter would hide its errors.
-const UNREADABLE: &[&str] = &["docx", "doc", "odt", "rtf", "epub", "pdf", "pages", "html", "htm", "scriv", "scrivx"];
-
-fn ends_in(path: &Path, endings: &[&str]) -> bool {
-    path.extension().is_some_and(|ending| endings.iter().any(|known| ending.eq_ignore_ascii_case(known)))
-}
-
-pub(super) fn is_markdown(path: &Path) -> bool {
-    ends_in(path, MARKDOWN)
-}
-
 pub(super) fn list(paths: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for path in paths {
         let (path, before) = (path.as_ref(), files.len());
         gather(path, 0, &mut files)?;
         if files.len() == before {
-            return Err(Error::Input(format!("{} holds no .txt or .md files.", path.display())));
+            return Err(Error::Input(format!("{} holds no manuscript, such as a .docx, .md or .txt file.", path.display())));
         }
     }
     Ok(files)
@@ -37,13 +25,15 @@ pub(super) fn list(paths: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>> {
 
 fn gather(path: &Path, depth: usize, files: &mut Vec<PathBuf>) -> Result<()> {
     let refuse = |problem: String| Err(Error::Input(format!("{} {problem}.", path.display())));
-    if ends_in(path, UNREADABLE) && path.exists() {
-        return refuse("is not plain text or Markdown; save it as .txt or .md".into());
+    let format = Format::of(path);
+    // Passing over such a chapter would hide its errors.
+    if let Some(Format::Other(advice)) = format.filter(|_| path.exists()) {
+        return refuse(advice.into());
     }
-    if !path.is_dir() {
+    if !path.is_dir() || format == Some(Format::Scrivener) {
         // "4. The End" has no ending to go by.
         let is_bare = path.extension().is_none_or(|ending| ending.to_string_lossy().contains(' '));
-        if depth == 0 || is_bare || ends_in(path, MARKDOWN) || ends_in(path, PLAIN) {
+        if depth == 0 || is_bare || format.is_some() {
             files.push(path.to_owned());
         }
         return if files.len() > MOST_FILES {
@@ -81,20 +71,27 @@ fn sort_name(path: &Path) -> String {
     format!("{place}{name}")
 }
 
-pub(super) fn check_size(name: &str, bytes: usize) -> Result<()> {
+pub(crate) fn check_size(name: &str, bytes: usize) -> Result<()> {
     if bytes > MOST_BYTES {
         return Err(Error::Input(format!("{name} is past the limit of {} MB for one story.", MOST_BYTES / 1_000_000)));
     }
     Ok(())
 }
 
-pub(crate) fn read_text(path: &Path) -> Result<String> {
+pub(crate) fn read_bytes(path: &Path, most: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     std::fs::File::open(path)
-        .and_then(|file| file.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .and_then(|file| file.take(most as u64 + 1).read_to_end(&mut bytes))
         .map_err(|cause| Error::unreadable(path, &cause))?;
-    check_size(&path.to_string_lossy(), bytes.len())?;
+    if bytes.len() > most {
+        return Err(Error::Input(format!("{} is past the limit of {} MB.", path.display(), most / 1_000_000)));
+    }
+    Ok(bytes)
+}
+
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    let bytes = read_bytes(path, MOST_BYTES)?;
     String::from_utf8(bytes).ok().filter(|text| !text.contains('\0')).ok_or_else(|| {
-        Error::Input(format!("{} is binary or not in UTF-8; save it as UTF-8 plain text or Markdown.", path.display()))
+        Error::Input(format!("{} is binary or not in UTF-8; save it as UTF-8 text, or as .docx.", path.display()))
     })
 }

@@ -1,6 +1,7 @@
 //! A file as lines of prose, with Markdown's markup taken out.
 
 use super::prose::{Glyph, glyphs};
+use crate::formats::{Document, Role};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use regex::Regex;
 use std::ops::Range;
@@ -26,6 +27,27 @@ pub(super) fn of_plain(text: &str) -> Vec<Line> {
         is_indented: text[range].starts_with([' ', '\t']),
     };
     ranges(text).map(line).collect()
+}
+
+pub(super) fn of_document(document: &Document) -> Vec<Line> {
+    let mut lines = Lines(vec![Line::default()]);
+    for (span, role) in &document.paragraphs {
+        let text = &document.text[span.clone()];
+        // Words that the file does not have take up none of it, so that they are never quoted.
+        let added = |words: &str, at: usize| words.chars().map(|char| Glyph { char, start: at as u32, end: at as u32 }).collect::<Vec<_>>();
+        match *role {
+            Role::Break => lines.push(glyphs("#", span.start)),
+            Role::Speech(name) => {
+                let start = span.start + name + ": ".len();
+                lines.push(added(&format!("{} says, “", &text[..name]), start).into_iter());
+                lines.push(glyphs(&document.text[start..span.end], start).chain(added("”", span.end)));
+            }
+            Role::Prose | Role::Heading => lines.push(glyphs(text, span.start)),
+        }
+        lines.last().is_heading = *role == Role::Heading;
+        lines.end_block();
+    }
+    lines.0
 }
 
 pub(super) fn of_markdown(text: &str) -> Vec<Line> {

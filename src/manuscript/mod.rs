@@ -4,13 +4,16 @@
 mod blocks;
 mod files;
 mod lines;
+mod matter;
+mod printing;
 mod prose;
 mod quotations;
 mod sentences;
 
+use crate::formats::{self, Document, Format};
 use crate::{Error, Result};
 use blocks::Block;
-pub(crate) use files::read_text;
+pub(crate) use files::{check_size, read_bytes, read_text};
 use serde::Serialize;
 use std::ops::Range;
 use std::path::Path;
@@ -21,6 +24,10 @@ pub struct Manuscript {
     sources: Vec<Source>,
     pub(crate) chapters: Vec<String>,
     pub(crate) sentences: Vec<Sentence>,
+    /// What it is called in a series.
+    pub(crate) title: String,
+    /// The first sentence of each text that was put after another.
+    pub(crate) joins: Vec<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -28,6 +35,8 @@ struct Source {
     name: String,
     text: String,
     line_starts: Vec<usize>,
+    /// The text was taken from a file of another format.
+    is_converted: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -42,9 +51,12 @@ pub(crate) struct Sentence {
     pub chapter: usize,
     pub span: Range<usize>,
     source: usize,
+    /// The line and byte at which `text` prints it, if its source is converted.
+    printed: Option<(usize, usize)>,
 }
 
-/// One sentence, exactly as it stands in its file.
+/// One sentence, exactly as it stands in its file. For a file that is not plain text or Markdown,
+/// lines and bytes are those of the manuscript's `Display`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Passage {
@@ -63,22 +75,44 @@ pub struct Passage {
 }
 
 impl Manuscript {
-    /// Reads plain-text and Markdown files, and folders of them, as one story in the order given.
+    /// Reads files, and folders of them, as one story in the order given: plain text, Markdown, DOCX,
+    /// ODT, RTF, EPUB, HTML, Fountain and Scrivener 3.
     pub fn open(paths: &[impl AsRef<Path>]) -> Result<Self> {
+        Self::open_with(paths, |_| None)
+    }
+
+    /// `unsaved` may give a file's text in place of what is on disk.
+    pub(crate) fn open_with(paths: &[impl AsRef<Path>], unsaved: impl Fn(&Path) -> Option<String>) -> Result<Self> {
         let mut manuscript = Self::default();
-        let files = files::list(paths)?;
-        for path in &files {
-            manuscript.add(&path.to_string_lossy(), read_text(path)?)?;
+        for path in &files::list(paths)? {
+            let name = path.to_string_lossy();
+            match formats::read(path)? {
+                Some(document) => manuscript.add_document(&name, document)?,
+                None => manuscript.add_text(&name, unsaved(path).map_or_else(|| read_text(path), Ok)?)?,
+            }
         }
         let names: Vec<_> = paths.iter().map(|path| path.as_ref().to_string_lossy()).collect();
-        manuscript.unless_empty(&names.join(", "))
+        manuscript.finish(&names.join(", "))
     }
 
     /// Reads a story held in memory. A `name` that ends in `.md` makes it Markdown.
     pub fn from_text(name: &str, text: &str) -> Result<Self> {
         let mut manuscript = Self::default();
-        manuscript.add(name, text.to_owned())?;
-        manuscript.unless_empty(name)
+        manuscript.add_text(name, text.to_owned())?;
+        manuscript.finish(name)
+    }
+
+    /// Sentences that stand for spans of some other file, as a story bible's facts do.
+    pub(crate) fn of_notes(name: &str, text: &str, chapter: &str, notes: Vec<(Range<usize>, String)>) -> Self {
+        let sentence = |(paragraph, (span, note)): (usize, (_, String))| Sentence {
+            text: as_prose(&note), speech: Vec::new(), paragraph, section: 0, chapter: 0, span, source: 0, printed: None,
+        };
+        Self {
+            sources: vec![Source::new(name, text.to_owned(), false)],
+            chapters: vec![chapter.to_owned()],
+            sentences: notes.into_iter().enumerate().map(sentence).collect(),
+            ..Self::default()
+        }
     }
 
     /// Every sentence, in order.
@@ -93,20 +127,64 @@ impl Manuscript {
     pub(crate) fn passage(&self, index: usize) -> Passage {
         let sentence = &self.sentences[index];
         let source = &self.sources[sentence.source];
+        let in_file = || (source.line_starts.partition_point(|&start| start <= sentence.span.start), sentence.span.start);
+        let (line, start) = sentence.printed.unwrap_or_else(in_file);
         Passage {
             file: source.name.clone(),
             chapter: self.chapters[sentence.chapter].clone(),
-            line: source.line_starts.partition_point(|&start| start <= sentence.span.start),
-            start: sentence.span.start,
-            end: sentence.span.end,
-            quote: source.text[sentence.span.clone()].to_owned(),
+            line,
+            start,
+            end: start + sentence.span.len(),
+            quote: self.quote(index).to_owned(),
         }
     }
 
-    /// This story with `earlier` placed before it, as a premise is.
+    pub(crate) fn quote(&self, index: usize) -> &str {
+        let sentence = &self.sentences[index];
+        &self.sources[sentence.source].text[sentence.span.clone()]
+    }
+
+    /// The files that these sentences are from, in order.
+    pub(crate) fn files(&self, sentences: Range<usize>) -> Vec<&str> {
+        let by_file = self.sentences[sentences].chunk_by(|a, b| a.source == b.source);
+        by_file.map(|sentences| self.sources[sentences[0].source].name.as_str()).collect()
+    }
+
+    /// A copy with each of `added` as a paragraph after that of the given sentence.
+    pub(crate) fn with_paragraphs(&self, added: &[(usize, String)]) -> Result<Self> {
+        let (mut copy, mut added) = (self.clone(), added.to_vec());
+        added.sort_by_key(|(after, _)| std::cmp::Reverse(*after));
+        for (after, text) in added {
+            let Sentence { paragraph, section, chapter, .. } = self.sentences[after];
+            let (new, source) = (Self::from_text("added.txt", &text)?, copy.sources.len());
+            let at = copy.sentences.partition_point(|sentence| sentence.paragraph <= paragraph);
+            copy.sentences[at..].iter_mut().for_each(|later| later.paragraph += 1);
+            let placed = |sentence: Sentence| Sentence { paragraph: paragraph + 1, section, chapter, source, ..sentence };
+            copy.sentences.splice(at..at, new.sentences.into_iter().map(placed));
+            copy.sources.extend(new.sources);
+        }
+        Ok(copy)
+    }
+
+    /// Each run of sentences between headings and scene breaks.
+    pub(crate) fn scenes(&self) -> impl Iterator<Item = Range<usize>> {
+        self.sentences.chunk_by(|a, b| a.section == b.section).scan(0, |end, scene| {
+            *end += scene.len();
+            Some(*end - scene.len()..*end)
+        })
+    }
+
+    /// With each chapter named after the book too.
+    pub(crate) fn in_series(&self) -> Self {
+        let named = |chapter: &String| if *chapter == self.title { chapter.clone() } else { format!("{}, {chapter}", self.title) };
+        Self { chapters: self.chapters.iter().map(named).collect(), ..self.clone() }
+    }
+
+    /// This story with `earlier` placed before it, as a premise or an earlier book is.
     pub(crate) fn after(&self, earlier: &Self) -> Self {
         let mut joined = earlier.clone();
         let (paragraphs, sections) = earlier.next_paragraph_and_section();
+        joined.joins.extend([0].iter().chain(&self.joins).map(|join| join + earlier.sentences.len()));
         joined.sentences.extend(self.sentences.iter().map(|sentence| Sentence {
             paragraph: sentence.paragraph + paragraphs,
             section: sentence.section + sections,
@@ -140,22 +218,39 @@ impl Manuscript {
         self.sentences.last().map_or((0, 0), |last| (last.paragraph + 1, last.section + 1))
     }
 
-    fn unless_empty(self, name: &str) -> Result<Self> {
+    fn finish(mut self, name: &str) -> Result<Self> {
         if self.sentences.is_empty() {
             return Err(Error::Input(format!("{name} is empty: it holds no prose to read.")));
         }
+        self.title = stem(name);
+        self.place_in_print();
         Ok(self)
     }
 
-    fn add(&mut self, name: &str, text: String) -> Result<()> {
-        files::check_size(name, text.len() + self.sources.iter().map(|source| source.text.len()).sum::<usize>())?;
-        let path = Path::new(name);
-        let blocks =
-            blocks::of(if files::is_markdown(path) { lines::of_markdown(&text) } else { lines::of_plain(&text) });
+    fn add_text(&mut self, name: &str, text: String) -> Result<()> {
+        self.make_room(name, &text)?;
+        let is_markdown = Format::of(Path::new(name)) == Some(Format::Markdown);
+        let lines = if is_markdown { lines::of_markdown(&text) } else { lines::of_plain(&text) };
+        self.add(Source::new(name, text, false), blocks::of(lines));
+        Ok(())
+    }
+
+    fn add_document(&mut self, name: &str, document: Document) -> Result<()> {
+        self.make_room(name, &document.text)?;
+        let blocks = blocks::of(lines::of_document(&document));
+        self.add(Source::new(name, document.text, true), blocks);
+        Ok(())
+    }
+
+    fn make_room(&self, name: &str, text: &str) -> Result<()> {
+        check_size(name, text.len() + self.sources.iter().map(|source| source.text.len()).sum::<usize>())
+    }
+
+    fn add(&mut self, source: Source, blocks: Vec<Block>) {
         let style = quotations::Style::of(&blocks);
         let (mut paragraph, mut section) = self.next_paragraph_and_section();
         // A heading makes a chapter only once prose follows it: a book's title does not.
-        let mut heading = Some(path.file_stem().unwrap_or_default().to_string_lossy().into_owned());
+        let mut heading = Some(stem(&source.name));
         for block in blocks {
             match block {
                 Block::Heading(title) => (heading, section) = (Some(title), section + 1),
@@ -173,41 +268,35 @@ impl Manuscript {
                             chapter: self.chapters.len() - 1,
                             span: glyphs[0].start as usize..glyphs[glyphs.len() - 1].end as usize,
                             source: self.sources.len(),
+printed: None,
                         });
                     }
                     paragraph += 1;
                 }
             }
         }
-        let line_starts = lines::ranges(&text).map(|line| line.start).collect();
-        self.sources.push(Source { name: name.to_owned(), text, line_starts });
-        Ok(())
+        self.sources.push(source);
+    }
+}
+
+fn stem(name: &str) -> String {
+    Path::new(name).file_stem().unwrap_or_default().to_string_lossy().replace(char::is_control, " ")
+}
+
+impl Source {
+    fn new(name: &str, text: String, is_converted: bool) -> Self {
+        Self { name: name.to_owned(), line_starts: lines::ranges(&text).map(|line| line.start).collect(), text, is_converted }
     }
 }
 
 impl Sentence {
+    /// Whether its line is one of the writer's own file.
+    pub fn is_in_plain_text(&self) -> bool {
+        self.printed.is_none()
+    }
+
     pub fn is_speech_at(&self, offset: usize) -> bool {
         self.speech.iter().any(|range| range.contains(&offset))
-    }
-}
-
-/// The prose as it was understood: headings, then a paragraph a line.
-impl std::fmt::Display for Manuscript {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let mut previous: Option<&Sentence> = None;
-        for sentence in &self.sentences {
-            let heading = &self.chapters[sentence.chapter];
-            match previous {
-                None => write!(out, "# {heading}\n\n")?,
-                Some(last) if last.chapter != sentence.chapter => write!(out, "\n\n# {heading}\n\n")?,
-                Some(last) if last.section != sentence.section => write!(out, "\n\n* * *\n\n")?,
-                Some(last) if last.paragraph != sentence.paragraph => write!(out, "\n\n")?,
-                Some(_) => write!(out, " ")?,
-            }
-            out.write_str(&sentence.text)?;
-            previous = Some(sentence);
-        }
-        writeln!(out)
     }
 }
 

@@ -153,8 +153,6 @@ impl LanguageModel {
             .with_n_batch(room as u32)
             .with_n_seq_max(SEQUENCES as u32)
             .with_kv_unified(true)
-.with_n_ubatch(std::env::var("UB").map_or(512,|v| v.parse().unwrap()))
-.with_flash_attention_policy(std::env::var("FA").map_or(-1,|v| v.parse().unwrap()))
             .with_n_threads(threads as i32)
             .with_n_threads_batch(threads as i32);
         let context = self.model.new_context(backend()?, settings).or_could_not("make room for the reader")?;
@@ -179,11 +177,7 @@ impl Decoder<'_> {
         let written = steps.chunk_by(|a, b| a.sequence == b.sequence).filter(|run| run.len() == 1).count();
         self.progress.count("tokens written", written);
         self.progress.count("tokens read", steps.len() - written);
-        let t = std::time::Instant::now();
-        let r = self.context.decode(&mut self.batch).or_could_not("run the reader");
-        self.progress.count(if written == 0 {"ms read"} else if written < 8 {"ms few"} else {"ms many"}, t.elapsed().as_millis() as usize);
-        self.progress.count(if written == 0 {"n read"} else if written < 8 {"n few"} else {"n many"}, 1);
-        r
+        self.context.decode(&mut self.batch).or_could_not("run the reader")
     }
 
     /// After step `index` of the last `feed`.

@@ -51,7 +51,7 @@ impl Reader for Trained {
 
     fn read(&self, windows: &[&Window], answer: Done<Vec<Reply>>) -> Result<()> {
         let model = self.model()?;
-        let workers = std::env::var("WK").map_or(self.models.threads.min(MOST_WORKERS), |v| v.parse().unwrap());
+        let workers = self.models.threads.min(MOST_WORKERS);
         let writer = || Writer::new(&model, &self.grammar, self.adapter.head("hooks")?, self.models.threads / workers);
         workers::each(windows, workers, writer, |writer, window| Ok(writer.write(window)), answer)
     }

@@ -1,9 +1,12 @@
 //! What a check found, and how much of the story it read. These types are the JSON.
 
+pub(crate) mod since;
 mod terminal;
 
 use crate::checks::Candidate;
+use crate::project::dismissals::{self, Dismissal};
 use crate::story::Story;
+use since::Since;
 use crate::{Passage, hash};
 use serde::Serialize;
 
@@ -17,6 +20,11 @@ pub struct Report {
     pub score: f64,
     /// The most confident first.
     pub findings: Vec<Finding>,
+    /// How many more the writer has dismissed.
+    pub dismissed: usize,
+    /// If the story was compared with an older version, `findings` holds only the new ones.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub since: Option<Since>,
     /// No findings means a clean story only if nothing failed to be read.
     pub coverage: Coverage,
     /// What is needed to repeat the result.
@@ -41,13 +49,17 @@ pub struct Finding {
     pub evidence: Vec<Passage>,
     /// The facts that were read from them, and the rule that they break.
     pub proof: Vec<String>,
+    #[serde(skip)]
+    pub(crate) sentences: Vec<usize>,
+    #[serde(skip)]
+    pub(crate) dismissal: Dismissal,
 }
 
 /// How many sentences were read.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Coverage {
-    /// All of them, a premise's included.
+    /// All of them, those of a premise and of earlier books included.
     pub sentences: usize,
     /// Those whose code was written and ran.
     pub read: usize,
@@ -101,9 +113,18 @@ pub(crate) fn rounded(confidence: f32) -> f64 {
 
 impl Finding {
     pub(crate) fn of(story: &Story, candidate: &Candidate) -> Self {
-        let texts = candidate.sentences.iter().map(|&sentence| story.text(sentence));
+        let texts = |sentences: &[usize]| sentences.iter().map(|&sentence| story.text(sentence)).collect::<Vec<_>>();
+        let id = hash::of_parts(texts(&candidate.sentences).into_iter().chain([candidate.check]))[..8].to_owned();
+        let dismissal = Dismissal {
+            id: id.clone(),
+            message: candidate.message.clone(),
+            quotes: texts(&candidate.sentences).into_iter().map(String::from).collect(),
+            also: candidate.shadows.iter().map(|sentences| dismissals::mark(texts(sentences))).collect(),
+        };
         Self {
-            id: hash::of_parts(texts.chain([candidate.check]))[..8].to_owned(),
+            id,
+            dismissal,
+            sentences: candidate.sentences.clone(),
             check: candidate.check.to_owned(),
             entity: candidate.entity.clone(),
             confidence: rounded(candidate.confidence),
@@ -131,7 +152,9 @@ impl Report {
                 .filter(|candidate| rounded(candidate.confidence) >= run.min_confidence)
                 .map(|candidate| Finding::of(story, candidate))
                 .collect(),
-            coverage: Coverage::of(story, story.len()),
+            dismissed: 0,
+ since: None,
+ coverage: Coverage::of(story, story.len()),
             run,
         }
     }
@@ -144,7 +167,8 @@ impl Coverage {
             Some(Unread { passage: story.manuscript.passage(index), reason: reply.as_ref().err()?.clone() })
         };
         let unread: Vec<Unread> = story.replies[..end].iter().enumerate().filter_map(failure).collect();
-        Self { sentences: end, read: end - unread.len(), skipped: 0, failed: unread.len(), unread }
+        let sentences = end - story.pins;
+ Self { sentences, read: sentences - unread.len(), skipped: 0, failed: unread.len(), unread }
     }
 }
 

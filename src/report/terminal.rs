@@ -60,15 +60,26 @@ impl Display for Report {
             write_wrapped(out, "   Why: ", "   ", &format!("{}.", steps.join("; ")))?;
             writeln!(out, "   [{}, confidence {:.2}, id {}]\n", finding.check, finding.confidence, finding.id)?;
         }
-        let read = counted(self.coverage.read, "sentence");
-        match self.findings.len() {
-            0 => writeln!(
-                out,
-                "Nothing found in the {read} read. It finds only some slips, so this is no proof that there are none."
-            )?,
-            count => writeln!(out, "{} in the {read} read.", counted(count, "possible continuity error"))?,
+        if let Some(since) = &self.since {
+            let fixed = since.fixed.iter().map(|finding| format!("Fixed: {}", finding.in_brief()));
+            let changed = since.facts.iter().map(|fact| format!("Changed: {fact}"));
+            fixed.chain(changed).try_for_each(|line| write_wrapped(out, "", "   ", &line))?;
         }
+        writeln!(out, "{}", self.summary())?;
         write_unread(out, &self.coverage)
+    }
+}
+
+impl Report {
+    pub(crate) fn summary(&self) -> String {
+        let (read, new) = (counted(self.coverage.read, "sentence"), if self.since.is_some() { "new " } else { "" });
+        let mut summary = match self.findings.len() {
+            0 => format!("Nothing {new}found in the {read} read. It finds only some slips, so this is no proof that there are none."),
+            count => format!("{} in the {read} read.", counted(count, &format!("{new}possible continuity error"))),
+        };
+        let hidden = [(self.since.as_ref().map_or(0, |since| since.unchanged), "as before"), (self.dismissed, "dismissed")];
+        summary.extend(hidden.iter().filter(|(count, _)| *count > 0).map(|(count, why)| format!(" {count} {why}.")));
+        summary
     }
 }
 

@@ -154,6 +154,13 @@ impl Schema {
         self.calls.iter().find(|call| call.name == name)
     }
 
+    /// The call that sets an attribute, given by its name or a topic.
+    pub fn call_of(&self, attribute: &str) -> Option<&Call> {
+        let stems = words::stems(attribute);
+        let listed = self.attributes.iter().find(|listed| listed.topics.contains(&stems));
+        self.call(attribute).filter(|call| call.arguments.len() == 2).or_else(|| self.call(&listed?.call))
+    }
+
     /// What an adapter must have been trained on: the standings, and each call's name and arity.
     pub fn calls_hash(&self) -> String {
         let mut calls: Vec<String> =

@@ -1,7 +1,7 @@
 //! A reader's calls to facts: each is run, held against its sentence, and given to the right people.
 
 use crate::Result;
-use crate::cast::{Cast, Kind as MentionKind, Mention, Who};
+use crate::cast::{Cast, Kind as MentionKind, Mention, Told, Who};
 use crate::english::kin::Relation;
 use crate::english::{names, numbers, phrases, words};
 use crate::manuscript::{Manuscript, Sentence};
@@ -20,11 +20,11 @@ struct Call {
     standing: f32,
 }
 
-pub(super) fn of(manuscript: &Manuscript, replies: &mut [Reply], schema: &Schema) -> Result<(Cast, Vec<Fact>, Vec<Change>)> {
+pub(super) fn of(manuscript: &Manuscript, replies: &mut [Reply], schema: &Schema, told: &Told) -> Result<(Cast, Vec<Fact>, Vec<Change>)> {
     let calls = run(manuscript, replies, schema)?;
     let people: Vec<&str> =
         calls.iter().filter(|call| call.confidence >= 0.3).flat_map(|call| people(call, schema)).collect();
-    let mut cast = Cast::of(manuscript, &people);
+    let mut cast = Cast::as_told(manuscript, &people, told);
     let (own, calls): (Vec<Call>, Vec<Call>) = calls.into_iter().partition(|call| is_own(&call.update, schema));
     learn_descriptions(&calls, &mut cast);
     let change = |Call { sentence, update, .. }: &Call| {

@@ -1,6 +1,8 @@
 //! From a reader's replies to a story understood: its cast, its timeline and its facts.
 
 mod changes;
+pub(crate) mod corrections;
+mod dates;
 mod facts;
 mod setting;
 
@@ -13,13 +15,19 @@ use crate::schema::Schema;
 use crate::timeline::Timeline;
 use crate::world::Fact;
 use crate::world::fields::Change;
+use corrections::Corrections;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 pub(crate) struct Story {
     pub manuscript: Manuscript,
-    /// This many sentences at the start are the premise.
+    /// The manuscript holds the bible's pinned facts, a premise, earlier books and then the story.
+    /// These are where the first three end.
+    pub pins: usize,
     pub premise: usize,
+    pub first: usize,
+    /// Sentences whose reading the writer has corrected.
+    pub corrected: HashSet<usize>,
     pub cast: Cast,
     pub timeline: Timeline,
     /// In text order.
@@ -32,14 +40,18 @@ pub(crate) struct Story {
 }
 
 impl Story {
+    /// The three numbers are the ends of the pins, the premise and the earlier books.
     pub fn understand(
         manuscript: Manuscript,
-        premise: usize,
+        [pins, premise, first]: [usize; 3],
         mut replies: Vec<Reply>,
         schema: &Schema,
+        corrections: &Corrections,
     ) -> Result<Self> {
-        let (cast, mut facts, changes) = facts::of(&manuscript, &mut replies, schema)?;
-        let timeline = Timeline::of(&manuscript, &facts, premise);
+        let (cast, mut facts, changes) = facts::of(&manuscript, &mut replies, schema, &corrections.for_cast(&manuscript))?;
+        let (notes, calendar) = (corrections.for_timeline(&manuscript), corrections.bible.calendar());
+        dates::add(&mut facts, &manuscript, &notes, &calendar, schema);
+        let timeline = Timeline::of(&manuscript, &facts, premise, &notes, calendar);
         for fact in facts.iter_mut().filter(|fact| fact.is_present() && fact.call != "scene") {
             fact.standing = timeline.standing(fact.sentence).unwrap_or(fact.standing);
         }
@@ -49,13 +61,21 @@ impl Story {
                 index.entry(stem).or_default().push(number);
             }
         }
-        Ok(Self { manuscript, premise, cast, timeline, facts, changes, replies, index })
+        let corrected = HashSet::new();
+        let mut story = Self { manuscript, pins, premise, first, corrected, cast, timeline, facts, changes, replies, index };
+        corrections.apply(&mut story, schema);
+        Ok(story)
+    }
+
+    /// Whether a fact is from the bible, and not from the reader.
+    pub fn is_the_writers(&self, fact: &Fact) -> bool {
+        fact.sentence < self.pins || (self.corrected.contains(&fact.sentence) && fact.confidence == 1.0)
     }
 
     /// The Python that ran for the first `end` sentences, after the stubs. A sentence is one line, so it stays a comment.
     pub fn program(&self, end: usize) -> String {
         let mut python = String::new();
-        for (index, reply) in self.replies[..end].iter().enumerate() {
+        for (index, reply) in self.replies[..end].iter().enumerate().skip(self.pins) {
             python += &format!("## {}\n", self.text(index));
             python += &match reply {
                 Ok(_) => crate::reader::program_with(reply, |line| format!("  # {:.2}", line.probability())),

@@ -3,7 +3,7 @@
 
 mod strands;
 
-use crate::english::calendar::{self, Jump};
+use crate::english::calendar::{self, Calendar, Jump};
 use crate::english::phrases;
 use crate::manuscript::{Manuscript, Sentence};
 use crate::world::{Fact, Standing};
@@ -28,7 +28,16 @@ pub(crate) struct Moment {
     aside: Option<Standing>,
 }
 
+/// What the writer says of a scene.
+pub(crate) struct Note {
+    pub scene: std::ops::Range<usize>,
+    /// May be empty.
+    pub date: String,
+    pub is_flashback: bool,
+}
+
 pub(crate) struct Timeline {
+    pub calendar: Calendar,
     pub moments: Vec<Moment>,
     /// The jump that each sentence states.
     pub jumps: Vec<Option<Jump>>,
@@ -37,15 +46,20 @@ pub(crate) struct Timeline {
 }
 
 impl Timeline {
-    pub fn of(manuscript: &Manuscript, facts: &[Fact], premise: usize) -> Self {
+    pub fn of(manuscript: &Manuscript, facts: &[Fact], premise: usize, notes: &[Note], calendar: Calendar) -> Self {
+ let dates = strands::dates(notes, &calendar);
         let sentences = &manuscript.sentences;
         let mut timeline = Self {
             moments: vec![Moment::default(); sentences.len()],
             jumps: vec![None; sentences.len()],
-            strands: strands::of(manuscript, premise),
+            strands: strands::of(manuscript, premise, &dates, calendar.days_a_year()),
+calendar,
             premise,
         };
         timeline.mark_asides(sentences, facts);
+        for note in notes.iter().filter(|note| note.is_flashback) {
+            timeline.moments[note.scene.clone()].iter_mut().for_each(|moment| moment.aside = Some(Standing::Past));
+        }
         let mut spans: Vec<Option<&Fact>> = vec![None; sentences.len()];
         for fact in facts
             .iter()
@@ -61,6 +75,8 @@ impl Timeline {
         }
 
         let (mut now, mut weekday) = (Moment::default(), None);
+        // The last scene with a whole date: its day, and the moment then.
+        let mut dated: Option<(i32, Moment)> = None;
         for (index, sentence) in sentences.iter().enumerate() {
             let is_break = index > 0 && index != premise && sentences[index - 1].section != sentence.section;
             let is_timed = timeline.jumps[index..].iter().take(3).any(Option::is_some);
@@ -72,6 +88,15 @@ impl Timeline {
                 Some(Jump::Unknown) => now.gaps += 1,
                 _ => {}
             }
+            let day = dates.get(&index).and_then(|date| date.year.zip(date.days)).filter(|(_, (first, last))| first == last);
+            if let Some(day) = day.map(|(year, (day, _))| year * timeline.calendar.days_a_year() + day) {
+                if let Some((then, moment)) = dated.filter(|(then, _)| day >= *then) {
+                    now = Moment { days: moment.days + day - then, slack: moment.slack, gaps: moment.gaps, ..now };
+                }
+                dated = Some((day, now));
+            }
+            // Any time may pass between two books.
+            now.long_gaps += i32::from(index > premise && manuscript.joins.contains(&index));
             let is_counted = matches!(jump, Some(Jump::Days(..)));
             let years_pass = phrases!(
                 r"years? (later|after|on|passed|went|had passed|rolled|slipped)|(after|over|through) (the |many |some )?years|gr[eo]wn? (up|old)|decades?"
@@ -79,7 +104,7 @@ impl Timeline {
             now.long_gaps += i32::from(!is_counted && years_pass.is_match(&sentence.text));
             // The days of another strand are not this one's.
             now.long_gaps += i32::from(index > 0 && timeline.strands[index - 1] != timeline.strands[index]);
-            let named = calendar::weekday(&sentence.text).filter(|_| sentence.speech.is_empty());
+            let named = timeline.calendar.weekday(&sentence.text).filter(|_| sentence.speech.is_empty());
             let is_new_day = named.is_some() && std::mem::replace(&mut weekday, named) != named;
             now.new_weekdays += i32::from(is_new_day);
             now.jumps += i32::from(is_break || is_new_day || jump.is_some_and(|jump| jump != Jump::Minutes));

@@ -1,13 +1,22 @@
 //! A scene that opens at an earlier time begins a new strand, and the undated scenes after it stay
 //! there. How the scenes of two strands are ordered is not known.
 
-use crate::english::{calendar, phrases};
+use super::Note;
+use crate::english::calendar::{self, Calendar, Date};
+use crate::english::phrases;
+use std::collections::HashMap;
 use crate::manuscript::Manuscript;
 
+/// The writer's dates, by each scene's first sentence. A flashback is outside the order of scenes.
+pub(super) fn dates(notes: &[Note], calendar: &Calendar) -> HashMap<usize, Date> {
+    let waking = notes.iter().filter(|note| !note.is_flashback);
+    waking.filter_map(|note| Some((note.scene.start, calendar.date(&note.date)?))).collect()
+}
+
 /// Each sentence's strand. The story starts in strand 0, after the `premise` sentences of its premise.
-pub(super) fn of(manuscript: &Manuscript, premise: usize) -> Vec<usize> {
+pub(super) fn of(manuscript: &Manuscript, premise: usize, dates: &HashMap<usize, Date>, days_a_year: i32) -> Vec<usize> {
     let mut strands = vec![0; premise];
-    // The last year named in each strand.
+    // The first day of the last year or date named in each strand.
     let (mut years, mut strand, mut chapter): (Vec<Option<i32>>, _, _) = (vec![None], 0, None);
     for scene in manuscript.sentences[premise..].chunk_by(|a, b| a.section == b.section) {
         let first = &scene[0];
@@ -19,6 +28,9 @@ pub(super) fn of(manuscript: &Manuscript, premise: usize) -> Vec<usize> {
             r"[0-9]{4}"
         );
         let year = heading.into_iter().chain(opening).find_map(|text| calendar::year(dateline.find(text)?.as_str()));
+        let date = dates.get(&strands.len()).filter(|date| date.year.is_some()).copied().unwrap_or(Date { year, days: None });
+        let (first_day, last_day) = date.days.unwrap_or((0, days_a_year - 1));
+        let [year, latest] = [first_day, last_day].map(|day| date.year.map(|year| year * days_a_year + day));
         let says = |pattern: &regex::Regex| {
             heading.into_iter().chain(opening).any(|text| pattern.is_match(text.trim_end_matches(['.', ':'])))
         };
@@ -26,7 +38,7 @@ pub(super) fn of(manuscript: &Manuscript, premise: usize) -> Vec<usize> {
         let goes_back = says(phrases!(
             r"^(chapter \w+\W+)?([\w-]+ ){1,3}(day|week|month|year|summer|winter|decade)s? (earlier|before|ago|previously)($|, \w+)|^(then|before)$"
         )) && !says(phrases!("had"));
-        let follows = |known: &Option<i32>| known.zip(year).is_some_and(|(known, year)| known <= year);
+        let follows = |known: &Option<i32>| known.zip(latest).is_some_and(|(known, latest)| known <= latest);
         let is_out_of_order = year.is_some() && years[strand].is_some() && !follows(&years[strand]);
         match (0..years.len()).filter(|&at| follows(&years[at])).max_by_key(|&at| years[at]) {
             Some(resumed) => strand = resumed,
@@ -48,7 +60,7 @@ mod tests {
     use crate::Manuscript;
 
     fn strands(text: &str) -> Vec<usize> {
-        super::of(&Manuscript::from_text("story.md", text).unwrap(), 0)
+        super::of(&Manuscript::from_text("story.md", text).unwrap(), 0, &Default::default(), 365)
     }
 
     #[test]

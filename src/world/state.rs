@@ -14,6 +14,10 @@ use std::collections::BTreeMap;
 /// A weaker fact may be one side of a conflict, but is not shown as so.
 pub(crate) const LEAST_CONFIDENCE: f32 = 0.2;
 
+/// The calls that say what someone is.
+pub(crate) const LASTING: [&str; 7] = ["look", "age", "born", "job", "kin", "fact", "dead"];
+pub(crate) const LIFE: &str = "life";
+
 /// The cast and the state of things. Its `Display` is the terminal listing.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -76,6 +80,15 @@ pub(crate) struct Entry<'a> {
 /// By subject and attribute.
 pub(crate) type State<'a> = BTreeMap<Subject, BTreeMap<String, Entry<'a>>>;
 
+/// The attribute and the value of a fact that says what someone is.
+pub(crate) fn lasting(story: &Story, fact: &Fact) -> (String, String) {
+    match fact.call.as_str() {
+        "dead" => (LIFE.into(), "dead".into()),
+        "kin" => (format!("to {}", fact.other.map_or("someone", |who| story.cast.name(who))), fact.value.clone()),
+        _ => (fact.attribute.name.clone(), fact.value.clone()),
+    }
+}
+
 /// After the first `end` sentences.
 pub(crate) fn at(story: &Story, end: usize) -> State<'_> {
     let mut state = State::new();
@@ -94,16 +107,16 @@ pub(crate) fn at(story: &Story, end: usize) -> State<'_> {
             "give" => (thing(), "held by".into(), name(fact.other)),
             "lose" => (thing(), "held by".into(), "no one".into()),
             "at" | "leave" => own("place", &fact.value),
-            "dead" => own("life", "dead"),
-            "kin" => own(&format!("to {}", name(fact.other)), &fact.value),
             "learn" => own(&format!("learns ({})", fact.sentence + 1), &fact.value),
-            _ => own(&fact.attribute.name, &fact.value),
+            _ => {
+ let (attribute, value) = lasting(story, fact);
+ own(&attribute, &value)
+ }
         };
-        // Of two readings of one sentence, the surer stands.
+        // Of two readings of one sentence, the surer stands. A pinned fact always does.
         let known = state.entry(subject).or_default();
-        if known
-            .get(&attribute)
-            .is_none_or(|last| last.fact.sentence < fact.sentence || last.fact.confidence < fact.confidence)
+        let gives_way = |last: &Entry| last.fact.sentence < fact.sentence || last.fact.confidence < fact.confidence;
+        if known.get(&attribute).is_none_or(|last| last.fact.sentence >= story.pins && gives_way(last))
         {
             known.insert(attribute, Entry { value, fact });
         }
