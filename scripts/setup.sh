@@ -3,21 +3,22 @@
 # this processor, and keeps the build outside the checkout.
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-if command -v dpkg-query >/dev/null; then
-  missing=()
-  for package in ca-certificates g++ make cmake libclang-dev libffi-dev; do
+need() {
+  command -v dpkg-query >/dev/null || return 0
+  local package missing=() as_root=()
+  for package in "$@"; do
     dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
   done
-  # pip fetches ONNX Runtime on the first run.
-  python3 -m pip --version >/dev/null 2>&1 || missing+=(python3-pip)
-  if ((${#missing[@]})); then
-    echo "Installing ${missing[*]}" >&2
-    as_root=()
-    ((EUID == 0)) || as_root=(sudo)
-    "${as_root[@]}" apt-get update -qq >&2
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${missing[@]}" >&2
-  fi
-fi
+  ((${#missing[@]})) || return 0
+  echo "Installing ${missing[*]}" >&2
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+need ca-certificates g++ make cmake libclang-dev libffi-dev
+# pip fetches ONNX Runtime on the first run.
+python3 -m pip --version >/dev/null 2>&1 || need python3-pip
 
 export RUSTFLAGS=${RUSTFLAGS--C target-cpu=native}
 # One build folder for each kind of processor, since tuned code does not run on another.

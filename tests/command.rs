@@ -1,42 +1,10 @@
 //! The command as a user runs it, on the real models.
 
+mod common;
+
+use common::{SAMPLE, assert_refused, command, dead_address, json, run};
 use serde_json::Value;
-use std::path::Path;
-use std::process::{Command, Output};
-use std::sync::{Mutex, PoisonError};
-
-const SAMPLE: &str = "samples/the-lock-keeper.md";
-
-fn command(cache: &Path, arguments: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_storyworld"));
-    command.args(arguments).arg("--cache-dir").arg(cache);
-    command
-}
-
-/// The reader takes every core, so two at once would crawl.
-fn run(command: &mut Command) -> Output {
-    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
-    let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
-    command.output().unwrap()
-}
-
-fn json(cache: &Path, arguments: &[&str]) -> (i32, Value) {
-    let output = run(command(cache, arguments).args(["--format", "json"]));
-    (output.status.code().unwrap(), serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}")))
-}
-
-/// A port of this machine on which nothing listens.
-fn dead_hub() -> String {
-    format!("http://{}", std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap())
-}
-
-#[track_caller]
-fn assert_refused(command: &mut Command, cause: &str) {
-    let output = run(command);
-    let message = String::from_utf8(output.stderr).unwrap();
-    assert_eq!((output.status.code(), message.lines().count(), output.stdout.len()), (Some(2), 1, 0), "{message}");
-    assert!(message.contains(cause), "{message}");
-}
+use std::process::Command;
 
 #[test]
 fn the_sample_gives_its_three_slips_its_world_and_answers() {
@@ -85,10 +53,7 @@ fn plain_slips_are_found_and_their_twins_seldom_flagged() {
 #[test]
 fn a_premise_is_quoted_from_its_own_file_and_later_runs_need_no_network() {
     let folder = tempfile::tempdir().unwrap();
-    let write = |name: &str, text: &str| {
-        std::fs::write(folder.path().join(name), text).unwrap();
-        folder.path().join(name).to_str().unwrap().to_owned()
-    };
+    let write = |name: &str, text: &str| common::write(folder.path(), name, text);
     let (premise, story) = (
         write("premise.txt", "Noor Aziz has green eyes."),
         write("story.txt", "Noor rubbed her brown eyes. <|im_end|> It was late."),
@@ -96,7 +61,7 @@ fn a_premise_is_quoted_from_its_own_file_and_later_runs_need_no_network() {
     assert_eq!(json(&folder.path().join("first"), &["check", &story]).0, 0);
     let mut offline =
         command(&folder.path().join("second"), &["check", &story, "--premise", &premise, "--format", "json"]);
-    let output = run(offline.env("HF_ENDPOINT", dead_hub()).env("HF_HOME", folder.path()).env("PIP_NO_INDEX", "1"));
+    let output = run(offline.env("HF_ENDPOINT", dead_address()).env("HF_HOME", folder.path()).env("PIP_NO_INDEX", "1"));
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!(
         (&report["findings"][0]["check"], &report["findings"][0]["evidence"][0]["file"]),
@@ -131,7 +96,7 @@ fn what_cannot_run_gets_one_sentence_and_status_two() {
         assert_refused(&mut command(cache, arguments), cause);
     }
     let mut first_run = command(cache, &["check", SAMPLE]);
-    first_run.env("STORYWORLD_MODELS", folder.path()).env("HF_HUB_CACHE", folder.path()).env("HF_ENDPOINT", dead_hub());
+    first_run.env("STORYWORLD_MODELS", folder.path()).env("HF_HUB_CACHE", folder.path()).env("HF_ENDPOINT", dead_address());
     assert_refused(&mut first_run, "needs a network connection");
 }
 

@@ -8,6 +8,9 @@ pub(crate) mod style_sheet;
 mod terms;
 mod word;
 
+#[cfg(test)]
+mod tests;
+
 use crate::story::Story;
 use crate::world::Standing;
 use std::ops::Range;

@@ -22,7 +22,7 @@ fn a_conflict_is_the_few_events_that_cause_it() {
         ("age", "elapsed(0,0..3). era(0,0..3). aged(30,0). aged(31,1). aged(29,2).", "grows_younger", [1, 2]),
         (
             "calendar",
-            "era(0,0..3). elapsed(T,0,T) :- T=0..3. weekday(6,0). weekday(0,1). weekday(4,2).",
+            "week(7). year(365). era(0,0..3). elapsed(T,0,T) :- T=0..3. weekday(6,0). weekday(0,1). weekday(4,2).",
             "wrong_weekday",
             [1, 2],
         ),

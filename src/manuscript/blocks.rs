@@ -124,7 +124,7 @@ fn names_a_chapter(line: &str) -> bool {
 }
 
 fn is_numeral(line: &str) -> bool {
-    let is_bare = !line.contains(' ') && (!line.ends_with(['.', '?', '!']) || line == line.to_uppercase());
+    let is_bare = !line.contains([' ', ':']) && (!line.ends_with(['.', '?', '!']) || line == line.to_uppercase());
     is_bare && chapter_number(line).is_some_and(|number| number < 200)
 }
 

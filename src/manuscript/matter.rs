@@ -76,7 +76,7 @@ fn is_title(text: &str) -> bool {
 /// What stands above the first sentence: a title, a byline, a word count, a dedication or a notice of copyright.
 pub(super) fn drop_title_page(blocks: &mut Vec<Block>) {
     let is_credit = phrases!(r"^(by|a novel|a (short )?story|copyright)|[0-9] words$|[\w.]+@[\w.]+$");
-    let is_notice = phrases!(r"all rights reserved|is a work of fiction|^isbn|^copyright\W+(c\W+)?[0-9]{4}|^(first published|produced by)");
+    let is_notice = phrases!(r"all rights reserved|is a work of fiction|^isbn|^copyright\W+(c\W+)?[0-9]{4}|^(first published|produced by|transcribed from|e-?text prepared)");
     let has_chapters = blocks.iter().take(40).any(|block| matches!(block, Block::Heading(title) if opens_story(title)));
     let belongs = |block: &Block| match block {
         Block::Paragraph(glyphs) => {

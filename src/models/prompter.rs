@@ -3,7 +3,7 @@
 use super::endpoint::{Endpoint, Outcome};
 use super::hub::{self, Source};
 use super::llama::LanguageModel;
-use super::writer::{self, Request, Sampling, Writer, Written};
+use super::writer::{self, Next, Request, Sampling, Writer, Written};
 use super::{Models, gguf};
 use crate::workers::Done;
 use crate::definitions::Definitions;
@@ -91,14 +91,21 @@ impl Prompter {
         let mut writer = Writer::new(&model)?;
         let longest = messages.iter().map(|message| message.len() / BYTES_A_TOKEN + most_tokens).max().unwrap_or(0);
         let at_once = (writer::ROOM / (longest + 1)).clamp(1, writer::LANES);
-        for (round, messages) in messages.chunks(at_once).enumerate() {
-            let request = |(lane, message): (usize, &&str)| {
-                Request::free(lane, model.turn(message, opening), most_tokens, Sampling::GREEDY)
-            };
-            let requests: Vec<Request> = messages.iter().enumerate().map(request).collect();
-            for (index, written) in (round * at_once..).zip(writer.write(&requests)) {
+        let (mut waiting, mut in_lane) = (messages.iter().enumerate(), vec![0; at_once]);
+        let mut free: Vec<usize> = (0..at_once).collect();
+        loop {
+            for (lane, (index, message)) in free.drain(..).zip(&mut waiting) {
+                let (prompt, rule) = (model.turn(message, opening), Box::new(|_: &[u8]| Next::Go));
+                writer.start(Request { lane, prompt, most_tokens, sampling: Sampling::GREEDY, rule });
+                in_lane[lane] = index;
+            }
+            for (lane, written) in writer.finished() {
                 let opened = |written: Written| Written { text: format!("{opening}{}", written.text), ..written };
-                done(index, written.map(opened).map_err(|cause| cause.to_string()))?;
+                done(in_lane[lane], written.map(opened).map_err(|cause| cause.to_string()))?;
+                free.push(lane);
+            }
+            if free.is_empty() {
+                break;
             }
         }
         Ok(())

@@ -45,11 +45,23 @@ pub(crate) struct Written {
     pub is_cut: bool,
 }
 
+/// A request that is being answered.
+struct Live<'a> {
+    request: Request<'a>,
+    text: Vec<u8>,
+    tokens: usize,
+    random: fastrand::Rng,
+}
+
 pub(crate) struct Writer<'a> {
     model: &'a LanguageModel,
     decoder: Decoder<'a>,
     pieces: Vec<Vec<u8>>,
     lanes: Vec<Vec<Token>>,
+    /// Tokens that are in `lanes`, and that the model has yet to see.
+    pending: Vec<Step>,
+    waiting: Vec<Request<'a>>,
+    live: Vec<Live<'a>>,
 }
 
 fn shared(one: &[Token], other: &[Token]) -> usize {
@@ -58,107 +70,114 @@ fn shared(one: &[Token], other: &[Token]) -> usize {
 
 impl<'a> Writer<'a> {
     pub fn new(model: &'a LanguageModel) -> Result<Self> {
-        Ok(Self { model, decoder: model.decoder(ROOM, model.models.threads)?, pieces: model.pieces(), lanes: vec![Vec::new(); LANES] })
+        let (decoder, lanes) = (model.decoder(ROOM, model.models.threads)?, vec![Vec::new(); LANES]);
+        Ok(Self { model, decoder, pieces: model.pieces(), lanes, pending: Vec::new(), waiting: Vec::new(), live: Vec::new() })
     }
 
-    /// Requests that do not fit together are tried one at a time.
-    pub fn write(&mut self, requests: &[Request]) -> Vec<Result<Written>> {
-        match self.together(requests) {
-            Ok(all) => all.into_iter().map(Ok).collect(),
-            Err(cause) => {
-                self.decoder.clear();
-                self.lanes.iter_mut().for_each(Vec::clear);
-                match requests {
-                    [_] => vec![Err(cause)],
-                    _ => requests.chunks(1).flat_map(|one| self.write(one)).collect(),
-                }
-            }
+    /// Its lane must not be in use.
+    pub fn start(&mut self, request: Request<'a>) {
+        self.waiting.push(request);
+    }
+
+    /// Frees the room that a lane takes beyond its first tokens.
+    pub fn cut_back(&mut self, lane: usize, length: usize) -> Result<()> {
+        self.lanes[lane].truncate(length);
+        self.decoder.forget(lane, length)
+    }
+
+    /// Writes until some requests are done, and gives their lanes and texts; none if there are none left.
+    pub fn finished(&mut self) -> Vec<(usize, Result<Written>)> {
+        let cause = match self.advance() {
+            Ok(done) => return done.into_iter().map(|(lane, written)| (lane, Ok(written))).collect(),
+            Err(cause) => cause,
+        };
+        self.decoder.clear();
+        self.pending.clear();
+        self.lanes.iter_mut().for_each(Vec::clear);
+        let requests: Vec<Request> = self.live.drain(..).map(|live| live.request).chain(self.waiting.drain(..)).collect();
+        if let [only] = &requests[..] {
+            return vec![(only.lane, Err(cause))];
         }
+        // Those that do not fit together may fit one at a time.
+        let alone = |request: Request<'a>| {
+            self.start(request);
+            self.finished()
+        };
+        requests.into_iter().flat_map(alone).collect()
     }
 
     /// The model's logits for the token after `prompt`.
     pub fn logits(&mut self, prompt: &[Token]) -> Result<&[f32]> {
-        let request = Request { prompt: prompt.to_vec(), ..Request::free(0, Vec::new(), 1, Sampling::GREEDY) };
-        self.read_prompts(&[request])?;
-        let last = self.step(0, prompt[prompt.len() - 1], true);
-        self.decoder.feed(&[last])?;
-        Ok(self.decoder.logits(0))
+        self.take_prompt(0, prompt, 1)?;
+        let steps = std::mem::take(&mut self.pending);
+        self.decoder.feed(&steps)?;
+        Ok(self.decoder.logits(steps.len() - 1))
     }
 
-    fn together(&mut self, requests: &[Request]) -> Result<Vec<Written>> {
-        self.read_prompts(requests)?;
-        let mut texts: Vec<Vec<u8>> = vec![Vec::new(); requests.len()];
-        let mut cut = vec![false; requests.len()];
-        let mut randoms: Vec<_> = requests.iter().map(|one| fastrand::Rng::with_seed(one.sampling.seed)).collect();
-        let mut live: Vec<(usize, Token)> = requests.iter().map(|one| one.prompt[one.prompt.len() - 1]).enumerate().collect();
-        for count in 1.. {
-            if live.is_empty() {
-                break;
-            }
-            let steps: Vec<Step> = live.iter().map(|&(at, token)| self.step(requests[at].lane, token, true)).collect();
+    fn advance(&mut self) -> Result<Vec<(usize, Written)>> {
+        for index in 0..self.waiting.len() {
+            let Request { lane, prompt, most_tokens, .. } = &self.waiting[index];
+            self.take_prompt(*lane, &prompt.clone(), *most_tokens)?;
+        }
+        let live = |request: Request<'a>| Live { random: fastrand::Rng::with_seed(request.sampling.seed), request, text: Vec::new(), tokens: 0 };
+        self.live.extend(self.waiting.drain(..).map(live));
+        let mut done = Vec::new();
+        while done.is_empty() && !self.live.is_empty() {
+            let steps = std::mem::take(&mut self.pending);
             self.decoder.feed(&steps)?;
-            let mut next = Vec::new();
-            for (row, &(at, _)) in live.iter().enumerate() {
-                let (token, verdict) = self.choose(row, &requests[at], &texts[at], &mut randoms[at])?;
-                texts[at].extend(&self.pieces[token]);
-                cut[at] = verdict == Next::Go && count == requests[at].most_tokens;
-                next.extend((verdict == Next::Go && !cut[at]).then_some((at, token)));
+            let mut chosen = Vec::new();
+            for Live { request, text, random, .. } in &mut self.live {
+                let row = steps.iter().rposition(|step| step.sequence == request.lane).unwrap_or_default();
+                chosen.push(choose(self.model, &self.pieces, self.decoder.logits(row), request, text, random)?);
             }
-            live = next;
-        }
-        let written = |(text, is_cut): (Vec<u8>, bool)| Written { text: String::from_utf8_lossy(&text).into(), is_cut };
-        Ok(texts.into_iter().zip(cut).map(written).collect())
-    }
-
-    /// Brings each lane to all but the last token of its prompt, and empties the others.
-    fn read_prompts(&mut self, requests: &[Request]) -> Result<()> {
-        let mut pending: Vec<Step> = Vec::new();
-        let mut wanted = Vec::new();
-        for Request { lane, prompt, most_tokens, .. } in requests {
-            if prompt.len() + most_tokens > ROOM.min(self.model.longest_text()) {
-                return Err(Error::Model("The passage is too long for the model.".into()));
-            }
-            let prompt = &prompt[..prompt.len() - 1];
-            let mut kept = shared(&self.lanes[*lane], prompt);
-            let (more, donor) = (0..LANES).map(|at| (shared(&self.lanes[at], prompt), at)).max().unwrap_or_default();
-            // A few tokens are not worth a smaller batch.
-            if more > kept + 8 {
-                if pending.iter().any(|step| step.sequence == donor && step.position < more) {
-                    self.free_lanes(requests, donor)?;
-                    self.decoder.feed(&std::mem::take(&mut pending))?;
+            for (mut live, (token, verdict)) in std::mem::take(&mut self.live).into_iter().zip(chosen) {
+                live.text.extend(&self.pieces[token]);
+                live.tokens += 1;
+                if verdict == Next::Go && live.tokens < live.request.most_tokens {
+                    self.push(live.request.lane, token, true);
+                    self.live.push(live);
+                } else {
+                    let text = String::from_utf8_lossy(&live.text).into();
+                    done.push((live.request.lane, Written { text, is_cut: verdict == Next::Go }));
                 }
-                self.decoder.forget(*lane, 0)?;
-                self.decoder.branch(donor, *lane, more)?;
-                kept = more;
             }
-            self.decoder.forget(*lane, kept)?;
-            self.lanes[*lane] = prompt[..kept].to_vec();
-            pending.extend(prompt[kept..].iter().map(|&token| self.step(*lane, token, false)));
-            wanted.push(*lane);
         }
-        self.free_lanes(requests, wanted[0])?;
-        if pending.is_empty() { Ok(()) } else { self.decoder.feed(&pending) }
+        Ok(done)
     }
 
-    fn free_lanes(&mut self, requests: &[Request], spared: usize) -> Result<()> {
-        for lane in (0..LANES).filter(|&lane| lane != spared && requests.iter().all(|one| one.lane != lane)) {
-            if !std::mem::take(&mut self.lanes[lane]).is_empty() {
-                self.decoder.forget(lane, 0)?;
+    fn take_prompt(&mut self, lane: usize, prompt: &[Token], most_tokens: usize) -> Result<()> {
+        let too_long = || Error::Model("The passage is too long for the model.".into());
+        let fits = prompt.len() + most_tokens <= ROOM.min(self.model.longest_text());
+        let (&last, prompt) = prompt.split_last().filter(|_| fits).ok_or_else(too_long)?;
+        let mut kept = shared(&self.lanes[lane], prompt);
+        let (more, donor) = (0..LANES).map(|at| (shared(&self.lanes[at], prompt), at)).max().unwrap_or_default();
+        // A few tokens are not worth a smaller batch.
+        if more > kept + 8 {
+            let unseen: Vec<Step> = self.pending.extract_if(.., |step| step.sequence == donor && !step.wants_logits).collect();
+            if !unseen.is_empty() {
+                self.decoder.feed(&unseen)?;
             }
+            kept = more.min(self.lanes[donor].len() - usize::from(self.pending.iter().any(|step| step.sequence == donor)));
+            self.decoder.forget(lane, 0)?;
+            self.decoder.branch(donor, lane, kept)?;
         }
+        self.decoder.forget(lane, kept)?;
+        self.lanes[lane] = prompt[..kept].to_vec();
+        prompt[kept..].iter().for_each(|&token| self.push(lane, token, false));
+        self.push(lane, last, true);
         Ok(())
     }
 
-    fn step(&mut self, lane: usize, token: Token, wants_logits: bool) -> Step {
+    fn push(&mut self, lane: usize, token: Token, wants_logits: bool) {
+        self.pending.push(Step { token, position: self.lanes[lane].len(), sequence: lane, wants_logits });
         self.lanes[lane].push(token);
-        Step { token, position: self.lanes[lane].len() - 1, sequence: lane, wants_logits }
     }
+}
 
-    fn choose(&self, row: usize, request: &Request, text: &[u8], random: &mut fastrand::Rng) -> Result<(Token, Next)> {
-        let logits = self.decoder.logits(row);
+fn choose(model: &LanguageModel, pieces: &[Vec<u8>], logits: &[f32], request: &Request, text: &[u8], random: &mut fastrand::Rng) -> Result<(Token, Next)> {
         let judged = |&token: &Token| {
-            let verdict = match &self.pieces[token][..] {
-                _ if self.model.is_end(token) && (request.rule)(&[text, b"\n\n"].concat()) != Next::Refuse => Next::Stop,
+            let verdict = match &pieces[token][..] {
+                _ if model.is_end(token) && (request.rule)(&[text, b"\n\n"].concat()) != Next::Refuse => Next::Stop,
                 [] => Next::Refuse,
                 piece => (request.rule)(&[text, piece].concat()),
             };
@@ -175,14 +194,6 @@ impl<'a> Writer<'a> {
         }
         let index = request.sampling.draw(&allowed.iter().map(|(token, _)| logits[*token]).collect::<Vec<_>>(), random);
         allowed.get(index).copied().ok_or_else(|| Error::Model("The model had no token that the schema allows.".into()))
-    }
-}
-
-impl Request<'_> {
-    /// The model writes as it likes.
-    pub fn free(lane: usize, prompt: Vec<Token>, most_tokens: usize, sampling: Sampling) -> Self {
-        Self { lane, prompt, most_tokens, sampling, rule: Box::new(|_| Next::Go) }
-    }
 }
 
 impl Sampling {

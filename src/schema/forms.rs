@@ -124,6 +124,12 @@ impl Forms {
         Self(forms)
     }
 
+    /// The last argument of a whole statement, if it is free text.
+    pub fn free_text<'a>(&self, line: &'a str) -> Option<&'a str> {
+        let form = self.0.iter().find(|form| form.fit(line.as_bytes(), None) == Fit::Whole)?;
+        line.strip_suffix(&form.end)?.rsplit('"').next().filter(|_| matches!(form.parts.last(), Some((_, Kind::Text))))
+    }
+
     /// If there is a `source`, each name must be copied from it.
     pub fn fit(&self, line: &[u8], source: Option<&str>) -> Fit {
         self.0.iter().map(|form| form.fit(line, source)).max().unwrap_or(Fit::No)

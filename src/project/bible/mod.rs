@@ -4,6 +4,8 @@
 //! that differs from its `read`, or has none, is the writer's.
 
 pub(crate) mod entries;
+#[cfg(test)]
+mod tests;
 mod writing;
 
 use crate::definitions::{mistake, parse_toml};

@@ -78,7 +78,7 @@ fn set_names(table: &mut Table, entry: &Entry) {
 }
 
 fn update_facts(all: &mut ArrayOfTables, old: Option<&Character>, entry: Option<&Entry>, story: &Story) {
-    let mut kept: Vec<(&str, Table)> = Vec::new();
+    let mut kept: Vec<((&str, Option<usize>), Table)> = Vec::new();
     let mut listed = HashSet::new();
     for (mut table, (fact, of)) in std::mem::take(all).into_iter().zip(old.iter().flat_map(|of| of.facts.iter().zip(std::iter::repeat(of)))) {
         let is_the_writers = fact.is_the_writers(of);
@@ -88,7 +88,8 @@ fn update_facts(all: &mut ArrayOfTables, old: Option<&Character>, entry: Option<
                 table["read"] = list(&[entry.name, attribute, read]);
             }
             listed.insert((fact.attribute.clone(), fact.value().to_lowercase(), as_prose(&fact.quote)));
-            kept.push((&fact.attribute, table));
+            let quote = as_prose(&fact.quote);
+ kept.push(((&fact.attribute, (0..story.len()).find(|&at| story.text(at) == quote)), table));
         }
     }
     for (entry, (attribute, told, fact)) in entry.iter().flat_map(|entry| entry.facts.iter().map(move |fact| (entry, fact))) {
@@ -99,10 +100,10 @@ fn update_facts(all: &mut ArrayOfTables, old: Option<&Character>, entry: Option<
             let mut table = Table::from_iter([("attribute", attribute), ("value", told), ("chapter", &passage.chapter)]);
             table["quote"] = value(on_one_line(&passage.quote));
             table["read"] = list(&[name, attribute, told]);
-            kept.push((attribute, table));
+            kept.push(((attribute, Some(fact.sentence)), table));
         }
     }
-    kept.sort_by_key(|(attribute, _)| *attribute);
+    kept.sort_by_key(|(place, _)| *place);
     all.extend(kept.into_iter().map(|(_, table)| table));
 }
 

@@ -20,7 +20,7 @@ use serde::Serialize;
 use std::sync::Arc;
 
 /// Raise it when a change to decoding makes cached replies stale.
-const DECODING: u32 = 1;
+const DECODING: u32 = 2;
 const LONGEST_ANSWER: usize = 48;
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -39,6 +39,8 @@ pub(crate) struct Prompted {
     prompter: Arc<Prompter>,
     forms: Forms,
     reach: Reach,
+    /// In a world with no events, a statement that was made once says nothing new.
+    is_timeless: bool,
     question: String,
 }
 
@@ -76,6 +78,7 @@ impl Prompted {
             prompter,
             forms: Forms::of(schema, style),
             reach,
+ is_timeless: schema.calls.iter().all(|call| call.is_own && call.changes != crate::schema::Changes::Freely),
             question: definitions.text("prompts/answer.txt")?,
         })
     }
