@@ -5,17 +5,17 @@ use crate::definitions::Definitions;
 use crate::judge::Judge;
 use crate::models::Models;
 use crate::models::prompter::Prompter;
-use crate::progress::Progress;
+use crate::progress::{Progress, Watcher};
+use crate::project::bible::Bible;
+use crate::project::dismissals::Dismissals;
 use crate::reader::prompted::Prompted;
 use crate::reader::{self, Reader, Reply, Trained};
+use crate::report::rounded;
 use crate::schema::Schema;
 use crate::store::Cache;
 use crate::story::Story;
-use crate::{Answer, Error, Manuscript, Options, Report, Result, Run, World, ask};
-use crate::project::bible::Bible;
-use crate::project::dismissals::Dismissals;
-use crate::report::rounded;
 use crate::story::corrections::Corrections;
+use crate::{Answer, Error, Manuscript, Options, Report, Result, Run, World, ask};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -27,7 +27,7 @@ pub struct Checker {
     pub(crate) judge: Judge,
     pub(crate) definitions: Definitions,
     pub(crate) min_confidence: f64,
-    pub(crate) bible: Option<PathBuf>,
+    bible: Option<PathBuf>,
     dismissals: Option<PathBuf>,
 }
 
@@ -39,12 +39,16 @@ pub(crate) enum Chosen {
 impl Checker {
     /// Checks the options and the schema. Loads no model.
     pub fn new(options: Options) -> Result<Self> {
+        Self::watched(options, None)
+    }
+
+    pub(crate) fn watched(options: Options, watcher: Option<Arc<dyn Watcher>>) -> Result<Self> {
         options.check()?;
         let is_replay = options.replayed_model.is_some();
         let models = Models {
             folder: options.models_folder()?,
             threads: options.threads(),
-            progress: Progress::new(options.progress),
+            progress: Progress::new(options.progress, watcher),
             are_absent: is_replay,
         };
         let definitions = Definitions { overrides: options.definitions_dir.clone() };
@@ -69,15 +73,26 @@ impl Checker {
     }
 
     /// The same after the earlier books of a series. Only findings that touch `story` are reported.
-    pub fn check_series(&self, story: &Manuscript, premise: Option<&Manuscript>, canon: &[Manuscript]) -> Result<Report> {
+    pub fn check_series(
+        &self,
+        story: &Manuscript,
+        premise: Option<&Manuscript>,
+        canon: &[Manuscript],
+    ) -> Result<Report> {
         Ok(self.examine(story, premise, canon)?.1)
     }
 
-    pub(crate) fn examine(&self, story: &Manuscript, premise: Option<&Manuscript>, canon: &[Manuscript]) -> Result<(Story, Report)> {
+    pub(crate) fn examine(
+        &self,
+        story: &Manuscript,
+        premise: Option<&Manuscript>,
+        canon: &[Manuscript],
+    ) -> Result<(Story, Report)> {
         let dismissals = Dismissals::load(self.dismissals.as_deref())?;
         let story = self.understand_series(story, premise, canon)?;
         let [standing, dismissed] = self.weighed(&story, &dismissals)?;
-        let dismissed = dismissed.iter().filter(|candidate| rounded(candidate.confidence) >= self.min_confidence).count();
+        let dismissed =
+            dismissed.iter().filter(|candidate| rounded(candidate.confidence) >= self.min_confidence).count();
         let report = Report { dismissed, ..self.report(&story, &standing) };
         Ok((story, report))
     }
@@ -97,17 +112,30 @@ impl Checker {
         self.ask_series(story, &[], question, at)
     }
 
-    pub(crate) fn ask_series(&self, story: &Manuscript, canon: &[Manuscript], question: &str, at: Option<&str>) -> Result<Answer> {
+    pub(crate) fn ask_series(
+        &self,
+        story: &Manuscript,
+        canon: &[Manuscript],
+        question: &str,
+        at: Option<&str>,
+    ) -> Result<Answer> {
         let end = story.end_of(at)?;
         // A question of an unknown sort is refused before any reading.
         if self.schema.calls.iter().all(|call| !call.is_own) {
             ask::Question::parse(question)?;
         }
         let story = self.understand_series(story, None, canon)?;
- ask::answer(self, self.reader(), &story, story.first + end, question)
+        ask::answer(self, self.reader(), &story, story.first + end, question)
     }
 
-    pub(crate) fn world_at(&self, story: &Manuscript, canon: &[Manuscript], end: usize, with_step: bool, with_code: bool) -> Result<World> {
+    pub(crate) fn world_at(
+        &self,
+        story: &Manuscript,
+        canon: &[Manuscript],
+        end: usize,
+        with_step: bool,
+        with_code: bool,
+    ) -> Result<World> {
         let count = story.sentences.len();
         if !(1..=count).contains(&end) {
             return Err(Error::Input(format!("There is no sentence {end}; give a number from 1 to {count}.")));
@@ -138,7 +166,12 @@ impl Checker {
         self.understand_series(story, premise, &[])
     }
 
-    fn understand_series(&self, story: &Manuscript, premise: Option<&Manuscript>, canon: &[Manuscript]) -> Result<Story> {
+    pub(crate) fn understand_series(
+        &self,
+        story: &Manuscript,
+        premise: Option<&Manuscript>,
+        canon: &[Manuscript],
+    ) -> Result<Story> {
         let bible = Bible::load(self.bible.as_deref())?;
         self.prepare()?;
         self.understand_with(self.reader(), story, premise, canon, &bible)
@@ -156,8 +189,10 @@ impl Checker {
         let progress = &self.judge.models.progress;
         let mut replies = progress.timed("windows and cache", || self.read(reader, &passages))?;
 
-        let books = canon.iter().chain([story]).map(|book| if canon.is_empty() { book.clone() } else { book.in_series() });
-        let mut whole = premise.cloned().into_iter().chain(books).reduce(|earlier, book| book.after(&earlier)).unwrap_or_default();
+        let books =
+            canon.iter().chain([story]).map(|book| if canon.is_empty() { book.clone() } else { book.in_series() });
+        let mut whole =
+            premise.cloned().into_iter().chain(books).reduce(|earlier, book| book.after(&earlier)).unwrap_or_default();
         let corrections = Corrections::new(bible, &whole);
         if let Some(pins) = corrections.pins(&self.schema) {
             whole = whole.after(&pins);
@@ -166,7 +201,8 @@ impl Checker {
         let (all, pins) = (whole.sentences.len(), whole.sentences.len() - replies.len());
         replies.splice(..0, vec![Ok(Default::default()); pins]);
         let ends = [pins, pins + premise.map_or(0, |premise| premise.sentences.len()), all - story.sentences.len()];
-        progress.timed("sandbox, cast and facts", || Story::understand(whole, ends, replies, &self.schema, &corrections))
+        progress
+            .timed("sandbox, cast and facts", || Story::understand(whole, ends, replies, &self.schema, &corrections))
     }
 
     pub(crate) fn read(&self, reader: &dyn Reader, passages: &[Vec<&str>]) -> Result<Vec<Reply>> {

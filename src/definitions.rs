@@ -39,7 +39,6 @@ const BUILT_IN: &[(&str, &[u8])] = built_in![
     "world_schemas/babi.toml",
     "world_schemas/fiction.toml",
     "world_schemas/re3.toml",
-
 ];
 
 /// A file under `overrides` wins over the built-in file of the same name.

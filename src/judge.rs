@@ -36,7 +36,22 @@ impl Judge {
     pub fn new(definitions: &Definitions, models: Models, cache: Cache) -> Result<Self> {
         let (manifest, adapter) = (Manifest::load(definitions)?, Adapter::load("second-look", definitions)?);
         let (entailment, clashes) = Default::default();
-        Ok(Self { manifest_hash: manifest.hash(), manifest, adapter, models, cache, is_dry: false, entailment, clashes })
+        Ok(Self {
+            manifest_hash: manifest.hash(),
+            manifest,
+            adapter,
+            models,
+            cache,
+            is_dry: false,
+            entailment,
+            clashes,
+        })
+    }
+
+    /// From another judge of the same definitions.
+    pub fn take_models(&self, other: Self) {
+        self.entailment.swap(&other.entailment);
+        self.clashes.swap(&other.clashes);
     }
 
     /// Fetches and converts both models, if need be.

@@ -65,8 +65,8 @@ impl Default for Options {
             models_dir: None,
             definitions_dir: None,
             bible: None,
- dismissals: None,
- progress: false,
+            dismissals: None,
+            progress: false,
             style: None,
             model: None,
             endpoint: None,
@@ -93,7 +93,9 @@ impl Options {
             ("temperature", self.temperature.unwrap_or(0.0), 0.0, 2.0),
             ("top-p", self.top_p, 0.0, 1.0),
         ];
-        if let Some((name, _, least, most)) = limits.iter().find(|(_, value, least, most)| !(least..=most).contains(&value)) {
+        if let Some((name, _, least, most)) =
+            limits.iter().find(|(_, value, least, most)| !(least..=most).contains(&value))
+        {
             return Err(Error::Input(format!("The {name} must be between {least} and {most}.")));
         }
         match self.definitions_dir.as_ref().filter(|folder| !folder.is_dir()) {
@@ -111,7 +113,8 @@ impl Options {
     }
 
     pub(crate) fn models_folder(&self) -> Result<PathBuf> {
-        let from_environment = || std::env::var_os("STORYWORLD_MODELS").filter(|path| !path.is_empty()).map(PathBuf::from);
+        let from_environment =
+            || std::env::var_os("STORYWORLD_MODELS").filter(|path| !path.is_empty()).map(PathBuf::from);
         self.models_dir.clone().or_else(from_environment).map_or_else(|| in_user_cache("models"), Ok)
     }
 
@@ -121,6 +124,7 @@ impl Options {
 }
 
 fn in_user_cache(name: &str) -> Result<PathBuf> {
-    let folder = dirs::cache_dir().ok_or_else(|| Error::Input("There is no home folder to keep models in; set HOME.".into()))?;
+    let folder =
+        dirs::cache_dir().ok_or_else(|| Error::Input("There is no home folder to keep models in; set HOME.".into()))?;
     Ok(folder.join("storyworld").join(name))
 }

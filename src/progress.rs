@@ -42,8 +42,8 @@ pub(crate) struct Task<'a> {
 }
 
 impl Progress {
-    pub fn new(shown: bool) -> Self {
-        Self { shown, ..Self::default() }
+    pub fn new(shown: bool, watcher: Option<Arc<dyn Watcher>>) -> Self {
+        Self { shown, watcher, ..Self::default() }
     }
 
     pub fn say(&self, message: &str) {

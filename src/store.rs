@@ -1,8 +1,8 @@
 //! The reading cache: what the models answered, keyed by all that went into the question.
 //! It is disposable, so a failure here costs time and never a result.
 
-use crate::workers::Done;
 use crate::progress::Progress;
+use crate::workers::Done;
 use crate::{Error, Result};
 use rusqlite::{Connection, ErrorCode, OptionalExtension};
 use serde::{Serialize, de::DeserializeOwned};
@@ -65,7 +65,10 @@ impl Cache {
         let taped = self.tape.borrow().as_ref().and_then(|tape| T::deserialize(tape.known.get(key)?).ok());
         let stored = || {
             let select = |connection: &Connection| {
-                connection.prepare_cached("SELECT value FROM answers WHERE key = ?")?.query_row([key], |row| row.get(0)).optional()
+                connection
+                    .prepare_cached("SELECT value FROM answers WHERE key = ?")?
+                    .query_row([key], |row| row.get(0))
+                    .optional()
             };
             let text: String = self.with(select)??;
             // A changed digit would still be JSON, so each answer carries a check.
@@ -104,7 +107,8 @@ impl Cache {
     ) -> Result<Vec<Option<T>>> {
         let mut first: HashMap<&str, usize> = HashMap::new();
         let (mut answers, mut missing) = (vec![None; keys.len()], Vec::new());
-        for (index, key) in keys.iter().enumerate().filter(|&(index, key)| *first.entry(key).or_insert(index) == index) {
+        for (index, key) in keys.iter().enumerate().filter(|&(index, key)| *first.entry(key).or_insert(index) == index)
+        {
             answers[index] = self.get(key);
             missing.extend(answers[index].is_none().then_some(index));
         }
@@ -112,7 +116,11 @@ impl Cache {
             let mut task = progress.task(task, missing.len());
             work_out(&missing, &mut |place, answer| {
                 let key = &keys[missing[place]];
-                if is_sound(&answer) { self.put(key, &answer) } else { self.note(key, &answer) }
+                if is_sound(&answer) {
+                    self.put(key, &answer)
+                } else {
+                    self.note(key, &answer)
+                }
                 answers[missing[place]] = Some(answer);
                 task.step()
             })?;

@@ -31,7 +31,8 @@ pub(crate) fn each<T: Sync, R: Send, Tools>(
         for (index, result) in arrivals {
             outcome = outcome.and(done(index, result).inspect_err(|_| stop()));
         }
-        let ends = threads.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        let ends =
+            threads.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         ends.fold(outcome, Result::and)
     })
 }

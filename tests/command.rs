@@ -96,7 +96,10 @@ fn what_cannot_run_gets_one_sentence_and_status_two() {
         assert_refused(&mut command(cache, arguments), cause);
     }
     let mut first_run = command(cache, &["check", SAMPLE]);
-    first_run.env("STORYWORLD_MODELS", folder.path()).env("HF_HUB_CACHE", folder.path()).env("HF_ENDPOINT", dead_address());
+    first_run
+        .env("STORYWORLD_MODELS", folder.path())
+        .env("HF_HUB_CACHE", folder.path())
+        .env("HF_ENDPOINT", dead_address());
     assert_refused(&mut first_run, "needs a network connection");
 }
 

@@ -5,7 +5,8 @@ mod common;
 use common::{converted, write, zipped};
 use storyworld::Manuscript;
 
-const QUOTES: [&str; 4] = ["Zoë sold fish & chips.", "“Who’s there?” Tom asked.", "Nobody answered.", "They left at dawn."];
+const QUOTES: [&str; 4] =
+    ["Zoë sold fish & chips.", "“Who’s there?” Tom asked.", "Nobody answered.", "They left at dawn."];
 const HTML: &str = "<!doctype html><meta charset=utf-8><title>Not story.</title><style>p{color:red}</style><h1>Chapter 1</h1>\
     <p>Zo&euml; sold <i>fish</i>\n &amp; chips.<p>“Who’s there?” Tom asked.</p><p>* * *<p>Nobody answered.<h1>Homeward</h1><p>They left at dawn.";
 
@@ -40,15 +41,24 @@ fn a_word_processors_own_files_read_alike() {
 #[test]
 fn tracked_changes_are_accepted_and_contents_and_notes_are_not_story() {
     let run = |text: &str| format!("<w:r><w:t xml:space=\"preserve\">{text}</w:t></w:r>");
-    let styled = |style: &str, text: &str| format!("<w:p><w:pPr><w:pStyle w:val=\"{style}\"/></w:pPr>{}</w:p>", run(text));
+    let styled =
+        |style: &str, text: &str| format!("<w:p><w:pPr><w:pStyle w:val=\"{style}\"/></w:pPr>{}</w:p>", run(text));
     let body = [
         styled("Title", "The Fish Shop"),
         styled("Normal", "Copyright © 2020 the author. All rights reserved."),
         styled("Normal", "For my mother."),
         styled("TOC1", "A line of the contents goes here. 3"),
         styled("Heading1", "Chapter 1"),
-        format!("<w:p><w:pPr><w:rPr><w:del/></w:rPr></w:pPr>{}<w:del><w:r><w:delText>bought</w:delText></w:r></w:del></w:p>", run("Zoë ")),
-        format!("<w:p><w:ins>{}</w:ins><w:moveFrom>{}</w:moveFrom>{}</w:p>", run("sold"), run(" old"), run(" fish &amp; chips.")),
+        format!(
+            "<w:p><w:pPr><w:rPr><w:del/></w:rPr></w:pPr>{}<w:del><w:r><w:delText>bought</w:delText></w:r></w:del></w:p>",
+            run("Zoë ")
+        ),
+        format!(
+            "<w:p><w:ins>{}</w:ins><w:moveFrom>{}</w:moveFrom>{}</w:p>",
+            run("sold"),
+            run(" old"),
+            run(" fish &amp; chips.")
+        ),
         format!("<w:p>{}<w:r><w:rPr><w:vanish/></w:rPr><w:t>A hidden note.</w:t></w:r></w:p>", run(QUOTES[1])),
         styled("Normal", "#"),
         styled("Normal", QUOTES[2]),
@@ -68,26 +78,44 @@ fn an_epub_follows_its_spine_and_a_scrivener_project_its_draft() {
     let epub = zipped(&[
         ("META-INF/container.xml", r#"<container><rootfile full-path="book/package.opf"/></container>"#),
         ("book/package.opf", package),
-        ("book/a.xhtml", &format!("<title/>{second}<a epub:type='noteref'>1</a><aside epub:type='footnote'><p>A note.</p></aside>")),
+        (
+            "book/a.xhtml",
+            &format!("<title/>{second}<a epub:type='noteref'>1</a><aside epub:type='footnote'><p>A note.</p></aside>"),
+        ),
         ("book/b c.xhtml", first),
         ("book/n.xhtml", "<section epub:type='dedication'><p>She knows who she is.</p></section>"),
     ]);
     assert_is_the_story(write(folder.path(), "story.epub", epub));
 
     let item = |id: &str, kind: &str, title: &str, is_in: &str, children: &str| {
-        format!(r#"<BinderItem UUID="{id}" Type="{kind}"><Title>{title}</Title><MetaData><IncludeInCompile>{is_in}</IncludeInCompile></MetaData><Children>{children}</Children></BinderItem>"#)
+        format!(
+            r#"<BinderItem UUID="{id}" Type="{kind}"><Title>{title}</Title><MetaData><IncludeInCompile>{is_in}</IncludeInCompile></MetaData><Children>{children}</Children></BinderItem>"#
+        )
     };
-    let scenes = [item("B", "Text", "Shop", "Yes", ""), item("X", "Text", "Notes", "No", ""), item("A", "Text", "Door", "Yes", "")];
+    let scenes = [
+        item("B", "Text", "Shop", "Yes", ""),
+        item("X", "Text", "Notes", "No", ""),
+        item("A", "Text", "Door", "Yes", ""),
+    ];
     let draft = item("F", "Folder", "Chapter 1", "Yes", &scenes.concat()) + &item("C", "Text", "Homeward", "Yes", "");
-    let binder = item("D", "DraftFolder", "Draft", "Yes", &draft) + &item("T", "TrashFolder", "Trash", "Yes", &item("X", "Text", "Old", "Yes", ""));
-    write(folder.path(), "story.scriv/story.scrivx", format!("<ScrivenerProject><Binder>{binder}</Binder></ScrivenerProject>"));
+    let binder = item("D", "DraftFolder", "Draft", "Yes", &draft)
+        + &item("T", "TrashFolder", "Trash", "Yes", &item("X", "Text", "Old", "Yes", ""));
+    write(
+        folder.path(),
+        "story.scriv/story.scrivx",
+        format!("<ScrivenerProject><Binder>{binder}</Binder></ScrivenerProject>"),
+    );
     for (id, text) in [
         ("B", "<$Scr_Ps::0>Zo\\'eb sold fish & chips.\\\n\\ldblquote Who\\u8217?s there?\\rdblquote  Tom asked."),
         ("A", "Nobody answered.\\{\\\\Scrv_annot \\\\text=Mend this.\\\\end_Scrv_annot\\}"),
         ("C", "They left at dawn.{\\footnote Or later.}"),
         ("X", "This is not in the draft."),
     ] {
-        write(folder.path(), &format!("story.scriv/Files/Data/{id}/content.rtf"), format!("{{\\rtf1\\ansi{{\\fonttbl\\f0 Times;}}{text}}}"));
+        write(
+            folder.path(),
+            &format!("story.scriv/Files/Data/{id}/content.rtf"),
+            format!("{{\\rtf1\\ansi{{\\fonttbl\\f0 Times;}}{text}}}"),
+        );
     }
     assert_is_the_story(folder.path().join("story.scriv"));
 }
@@ -105,7 +133,12 @@ fn a_screenplay_keeps_its_action_and_speech() {
 fn contents_and_thanks_are_not_story_but_an_unheaded_opening_is() {
     let sentences = |text: &str| Manuscript::from_text("story.txt", text).unwrap().passages().count();
     let story = "Chapter 1\n\nThe rain had been falling on the town for three days, and the river stood higher than anyone remembered.\n";
-    assert_eq!(sentences(&format!("Contents\n\nThe flood ..... 1\nWhat came after ..... 9\n\n{story}\nAcknowledgements\n\nI thank my sister.")), 1);
+    assert_eq!(
+        sentences(&format!(
+            "Contents\n\nThe flood ..... 1\nWhat came after ..... 9\n\n{story}\nAcknowledgements\n\nI thank my sister."
+        )),
+        1
+    );
     assert_eq!(sentences(&format!("Contents\n\nChapter 1\n\nIt began long before that.\n\n{story}")), 2);
     assert_eq!(sentences("Dedication\n\nShe had always lacked it."), 1);
 }

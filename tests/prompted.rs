@@ -24,14 +24,23 @@ fn serve(reply: impl Fn(usize, &str) -> (&'static str, String) + Send + Sync + '
         for stream in listener.incoming() {
             let (mut stream, requests, reply) = (BufReader::new(stream.unwrap()), requests.clone(), reply.clone());
             std::thread::spawn(move || {
-                let head: Vec<String> = (&mut stream).lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
-                let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")).map_or(0, |n| n.parse().unwrap());
+                let head: Vec<String> =
+                    (&mut stream).lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
+                let length = head
+                    .iter()
+                    .find_map(|line| line.strip_prefix("content-length: "))
+                    .map_or(0, |n| n.parse().unwrap());
                 let request: Value = serde_json::from_reader((&mut stream).take(length)).unwrap_or_default();
-                let last = request["messages"].as_array().and_then(|all| all.last()?["content"].as_str()).unwrap_or_default();
+                let last =
+                    request["messages"].as_array().and_then(|all| all.last()?["content"].as_str()).unwrap_or_default();
                 let number = requests.lock().unwrap().len();
                 requests.lock().unwrap().push((head.join("\n"), request.clone()));
                 let (status, body) = reply(number, last);
-                let _ = write!(stream.get_mut(), "HTTP/1.1 {status}\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}", body.len());
+                let _ = write!(
+                    stream.get_mut(),
+                    "HTTP/1.1 {status}\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}",
+                    body.len()
+                );
             });
         }
     });
@@ -44,12 +53,21 @@ fn said(text: &str, finish: &str) -> (&'static str, String) {
 
 /// Answers each numbered sentence with the code of the first cue in it.
 fn knowing(cues: &[(&str, &str)], message: &str) -> (&'static str, String) {
-    let code = |(number, text): (&str, &str)| format!("## {number}\n{}\n", cues.iter().find(|(cue, _)| text.contains(cue)).map_or("", |(_, code)| code));
+    let code = |(number, text): (&str, &str)| {
+        format!("## {number}\n{}\n", cues.iter().find(|(cue, _)| text.contains(cue)).map_or("", |(_, code)| code))
+    };
     said(&message.lines().filter_map(|line| line.split_once(". ")).map(code).collect::<String>(), "stop")
 }
 
 fn of_babi(message: &str) -> (&'static str, String) {
-    knowing(&[("mill", "world.go('Ada', 'mill')"), ("barn", "world.go('Ada', 'barn')"), ("key", "world.grab('Ada', 'key')")], message)
+    knowing(
+        &[
+            ("mill", "world.go('Ada', 'mill')"),
+            ("barn", "world.go('Ada', 'barn')"),
+            ("key", "world.grab('Ada', 'key')"),
+        ],
+        message,
+    )
 }
 
 #[test]
@@ -61,13 +79,24 @@ fn a_served_model_gives_the_whole_check_after_passing_faults_and_the_key_stays_s
         1 => ("429 Too Many Requests\r\nretry-after: 0", String::new()),
         2 => ("500 Oops", String::new()),
         3 => said("## 1\nworld.lo", "length"),
-        _ => knowing(&[("grey", "world.look('Marta', 'eyes', 'grey')"), ("brown", "world['Marta'].look['eyes'] = 'brown'")], message),
+        _ => knowing(
+            &[("grey", "world.look('Marta', 'eyes', 'grey')"), ("brown", "world['Marta'].look['eyes'] = 'brown'")],
+            message,
+        ),
     });
-    let (status, report) = json_of(command(folder.path(), &["check", &story, "--endpoint", &url]).env("STORYWORLD_API_KEY", KEY));
-    assert_eq!((status, &report["findings"][0]["check"], &report["coverage"]["read"]), (1, &"appearance-changes".into(), &3.into()));
+    let (status, report) =
+        json_of(command(folder.path(), &["check", &story, "--endpoint", &url]).env("STORYWORLD_API_KEY", KEY));
+    assert_eq!(
+        (status, &report["findings"][0]["check"], &report["coverage"]["read"]),
+        (1, &"appearance-changes".into(), &3.into())
+    );
     assert_eq!(report["run"]["model"], format!("large at {url}/v1"));
     let (head, body) = requests.lock().unwrap().pop().unwrap();
-    assert!(head.starts_with("POST /v1/chat/completions") && head.contains(&format!("Bearer {KEY}")) && body["model"] == "large");
+    assert!(
+        head.starts_with("POST /v1/chat/completions")
+            && head.contains(&format!("Bearer {KEY}"))
+            && body["model"] == "large"
+    );
     let cache = std::fs::read(folder.path().join("answers-1.sqlite")).unwrap();
     assert!(!(String::from_utf8_lossy(&cache) + report.to_string().as_str()).contains(KEY));
 }
@@ -83,7 +112,8 @@ fn a_server_that_fails_gets_one_sentence_and_a_bad_reply_is_never_a_clean_story(
     };
     assert_refused(&mut check(&dead_address()), "cannot be reached");
     assert_refused(&mut check("localhost:80"), "such as http://");
-    let truncated = json!({ "choices": [{ "message": { "content": "## 1\n## 2" } }], "usage": { "prompt_tokens": 20 } });
+    let truncated =
+        json!({ "choices": [{ "message": { "content": "## 1\n## 2" } }], "usage": { "prompt_tokens": 20 } });
     for (status, body, cause) in [
         ("401 No", String::new(), "STORYWORLD_API_KEY"),
         ("404 No", json!({ "error": { "message": format!("no model for {KEY}") } }).to_string(), "no model for [key]"),
@@ -112,8 +142,14 @@ fn a_broken_off_benchmark_resumes_only_as_it_was_and_replays_without_a_model() {
     let whole = std::fs::read_to_string(&record).unwrap();
     let last: Value = serde_json::from_str(whole.lines().last().unwrap()).unwrap();
     let workings = &last["item"]["workings"];
-    assert!(workings["prompt"].as_str().unwrap().contains("def grab") && workings["program"].as_str().unwrap().contains("'barn'"));
-    assert_eq!(workings["changes"][2][1], json!({ "name": "key", "attribute": "location", "from": "mill", "to": "barn" }));
+    assert!(
+        workings["prompt"].as_str().unwrap().contains("def grab")
+            && workings["program"].as_str().unwrap().contains("'barn'")
+    );
+    assert_eq!(
+        workings["changes"][2][1],
+        json!({ "name": "key", "attribute": "location", "from": "mill", "to": "barn" })
+    );
 
     std::fs::write(&record, &whole[..whole.len() - 50]).unwrap();
     assert_refused(command(cache.path(), &eval).args(["--style", "comment"]), "other settings");
@@ -121,11 +157,18 @@ fn a_broken_off_benchmark_resumes_only_as_it_was_and_replays_without_a_model() {
     assert_eq!((std::fs::read_to_string(&record).unwrap(), requests.lock().unwrap().len()), (whole, 3));
     let replay = ["eval", "babi", "--data", &data, "--replay", &record];
     let (_, replayed) = json_of(command(cache.path(), &replay).env("STORYWORLD_MODELS", cache.path()));
-    assert_eq!((&replayed["score"], &replayed["paper"]["abstract"], requests.lock().unwrap().len()), (&1.0.into(), &0.991.into(), 3));
+    assert_eq!(
+        (&replayed["score"], &replayed["paper"]["abstract"], requests.lock().unwrap().len()),
+        (&1.0.into(), &0.991.into(), 3)
+    );
 
     let story = write(folder.path(), "story.txt", "Ada went to the mill. Ada took the key. Ada went to the barn.");
-    let (_, world) = json(cache.path(), &["world", &story, "--schema", "babi", "--endpoint", &url, "--model", "m", "--after", "2"]);
-    assert_eq!((&world["step"]["sentence"]["quote"], world["step"]["changes"].as_array().unwrap().len()), (&"Ada took the key.".into(), 3));
+    let (_, world) =
+        json(cache.path(), &["world", &story, "--schema", "babi", "--endpoint", &url, "--model", "m", "--after", "2"]);
+    assert_eq!(
+        (&world["step"]["sentence"]["quote"], world["step"]["changes"].as_array().unwrap().len()),
+        (&"Ada took the key.".into(), 3)
+    );
 }
 
 #[test]
@@ -133,15 +176,27 @@ fn re3_compares_like_attributes_and_bad_data_gets_its_line() {
     let folder = tempfile::tempdir().unwrap();
     let tuple = json!({ "premise": "Ada is a nurse.", "alt_premise": "Ada is a pilot.", "story": "Ada, a nurse, sat.", "alt_story": "Ada the pilot sat." });
     let data = write(folder.path(), "re3.jsonl", format!("{tuple}\n"));
-    let (url, _) = serve(|_, message| knowing(&[("nurse", "world.occupation('Ada', 'nurse')"), ("pilot", "world.occupation('Ada', 'pilot')")], message));
-    let (_, outcome) = json(folder.path(), &["eval", "re3", "--data", &data, "--endpoint", &url, "--model", "m", "--paper"]);
-    assert_eq!((&outcome["n"], &outcome["score"], &outcome["run"]["prompting"]["samples"]), (&4.into(), &1.0.into(), &3.into()));
+    let (url, _) = serve(|_, message| {
+        knowing(
+            &[("nurse", "world.occupation('Ada', 'nurse')"), ("pilot", "world.occupation('Ada', 'pilot')")],
+            message,
+        )
+    });
+    let (_, outcome) =
+        json(folder.path(), &["eval", "re3", "--data", &data, "--endpoint", &url, "--model", "m", "--paper"]);
+    assert_eq!(
+        (&outcome["n"], &outcome["score"], &outcome["run"]["prompting"]["samples"]),
+        (&4.into(), &1.0.into(), &3.into())
+    );
     for (name, text, cause) in [
         ("re3", format!("{tuple}\n\n{{\"premise\": 1}}"), "bad: line 3"),
         ("babi", "1 Ada went home.\nWhere is Ada?".into(), "bad: line 2"),
         ("babi", "1 Ada went home.\n2 Where is Ada?".into(), "line 2: a question needs a tab"),
     ] {
-        assert_refused(&mut command(folder.path(), &["eval", name, "--data", &write(folder.path(), "bad", text)]), cause);
+        assert_refused(
+            &mut command(folder.path(), &["eval", name, "--data", &write(folder.path(), "bad", text)]),
+            cause,
+        );
     }
 }
 
@@ -151,11 +206,14 @@ fn an_embedded_model_writes_each_style_repeatably_and_its_file_is_served_by_llam
     let folder = tempfile::tempdir().unwrap();
     let story = write(folder.path(), "story.txt", "Ada walked into the mill. Ada lifted the key.");
     let code = |cache: &str, more: &[&str]| {
-        let (status, world) = json_of(command(&folder.path().join(cache), &["world", &story, "--schema", "babi", "--code"]).args(more));
+        let (status, world) =
+            json_of(command(&folder.path().join(cache), &["world", &story, "--schema", "babi", "--code"]).args(more));
         assert_eq!(status, 0, "{world}");
         world["code"].as_str().unwrap().split_once("## Ada").unwrap().1.to_owned()
     };
-    for (style, form) in [("abstract", "\nworld.go(\"Ada\""), ("comment", "\nworld[\""), ("specific", "def ada_lifted_the_key():\n    ")] {
+    for (style, form) in
+        [("abstract", "\nworld.go(\"Ada\""), ("comment", "\nworld[\""), ("specific", "def ada_lifted_the_key():\n    ")]
+    {
         let written = code("first", &["--model", SMALL, "--style", style]);
         assert!(written.contains(form), "{written}");
     }
@@ -167,13 +225,32 @@ fn an_embedded_model_writes_each_style_repeatably_and_its_file_is_served_by_llam
     let url = dead_address();
     let program = std::env::var("LLAMA_SERVER").unwrap_or_else(|_| "llama-server".into());
     let mut server = std::process::Command::new(program);
-    server.args(["--model", &file, "--port", url.rsplit(':').next().unwrap(), "--api-key", KEY, "--ctx-size", "2048", "--log-disable"]);
+    server.args([
+        "--model",
+        &file,
+        "--port",
+        url.rsplit(':').next().unwrap(),
+        "--api-key",
+        KEY,
+        "--ctx-size",
+        "2048",
+        "--log-disable",
+    ]);
     let mut server = server.spawn().expect("scripts/test installs llama-server");
-    let is_up = || reqwest::blocking::Client::builder().no_proxy().build().unwrap().get(format!("{url}/health")).send().is_ok_and(|reply| reply.status().is_success());
+    let is_up = || {
+        reqwest::blocking::Client::builder()
+            .no_proxy()
+            .build()
+            .unwrap()
+            .get(format!("{url}/health"))
+            .send()
+            .is_ok_and(|reply| reply.status().is_success())
+    };
     (0..600).take_while(|_| !is_up()).for_each(|_| std::thread::sleep(std::time::Duration::from_millis(100)));
     let one = write(folder.path(), "one.txt", "Ada walked into the mill.");
     let served = ["world", &one, "--schema", "babi", "--shots", "1", "--endpoint", &url, "--format", "json"];
-    let [with_key, without] = [KEY, ""].map(|key| run(command(&folder.path().join(key), &served).env("STORYWORLD_API_KEY", key)));
+    let [with_key, without] =
+        [KEY, ""].map(|key| run(command(&folder.path().join(key), &served).env("STORYWORLD_API_KEY", key)));
     server.kill().and_then(|()| server.wait()).unwrap();
     let world: Value = serde_json::from_slice(&with_key.stdout).unwrap_or_else(|_| panic!("{with_key:?}"));
     assert_eq!(with_key.status.code().unwrap(), 3 * world["coverage"]["failed"].as_i64().unwrap() as i32);
@@ -182,7 +259,14 @@ fn an_embedded_model_writes_each_style_repeatably_and_its_file_is_served_by_llam
 
 /// The converted file of `SMALL`: the only one under 200 MB.
 fn small_model() -> String {
-    let models = std::env::var_os("STORYWORLD_MODELS").map_or_else(|| dirs::cache_dir().unwrap().join("storyworld/models"), Into::into);
+    let models = std::env::var_os("STORYWORLD_MODELS")
+        .map_or_else(|| dirs::cache_dir().unwrap().join("storyworld/models"), Into::into);
     let files = Path::new(&models).read_dir().unwrap().map(|entry| entry.unwrap().path().join("model.gguf"));
-    files.into_iter().find(|file| file.metadata().is_ok_and(|file| file.len() < 200_000_000)).unwrap().to_str().unwrap().to_owned()
+    files
+        .into_iter()
+        .find(|file| file.metadata().is_ok_and(|file| file.len() < 200_000_000))
+        .unwrap()
+        .to_str()
+        .unwrap()
+        .to_owned()
 }

@@ -54,7 +54,13 @@ pub(crate) fn answer(
     Ok(Answer { version: 1, answer, evidence, coverage: Coverage::of(story, end) })
 }
 
-fn from_fiction(checker: &Checker, reader: &dyn Reader, story: &Story, end: usize, question: &str) -> Result<Option<Found>> {
+fn from_fiction(
+    checker: &Checker,
+    reader: &dyn Reader,
+    story: &Story,
+    end: usize,
+    question: &str,
+) -> Result<Option<Found>> {
     let sort = Question::parse(question)?;
     let known = facts::answer(&sort, story, end, &checker.definitions)?;
     let least = if known.is_some() { TO_OVERRULE } else { TO_ANSWER };

@@ -92,8 +92,8 @@ fn bearing_on(story: &Story, end: usize, question: &str) -> Vec<usize> {
 mod tests {
     use super::*;
     use crate::checks::testing;
-    use crate::workers::Done;
     use crate::reader::{Reply, Window};
+    use crate::workers::Done;
 
     struct Says(&'static str, &'static str);
 

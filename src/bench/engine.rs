@@ -1,7 +1,7 @@
 //! The speed of the embedded engine, measured as `benches/native/speed.cpp` measures llama.cpp's.
 
-use crate::models::llama::{LanguageModel, Step};
 use crate::checker::Chosen;
+use crate::models::llama::{LanguageModel, Step};
 use crate::{Checker, Error, Result};
 use serde_json::{Value, json};
 use std::time::Instant;
@@ -11,7 +11,9 @@ const WRITTEN: usize = 32;
 const REPEATS: usize = 3;
 
 pub(crate) fn speed(checker: &Checker) -> Result<Value> {
-    let Chosen::Trained(reader) = &checker.chosen else { return Err(Error::Input("This measures the trained reader.".into())) };
+    let Chosen::Trained(reader) = &checker.chosen else {
+        return Err(Error::Input("This measures the trained reader.".into()));
+    };
     let (file, threads) = (reader.prepare()?, checker.judge.models.threads);
     let model = LanguageModel::load(&file, &checker.judge.models)?;
     let mut decoder = model.decoder(4096, threads)?;

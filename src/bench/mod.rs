@@ -50,12 +50,17 @@ pub(crate) fn run(story: &Manuscript, options: Options, with_baselines: bool) ->
         Ok(Timed { name, total_seconds, tally, findings, peak_megabytes: peak_megabytes() })
     };
     let edited = story.with_paragraphs(&[(story.sentences.len() / 2, ADDED.into())])?;
-    let mut runs = vec![timed("first", story, false)?, timed("unchanged", story, false)?, timed("edited", &edited, false)?];
+    let mut runs =
+        vec![timed("first", story, false)?, timed("unchanged", story, false)?, timed("edited", &edited, false)?];
     let longer = (1..COPIES).fold(story.clone(), |longer, _| story.after(&longer));
     runs.push(timed("ten copies", &longer, true)?);
 
-    let own = |run: &Timed| run.tally.seconds.iter().filter(|(stage, _)| !stage.ends_with("model")).map(|(_, time)| time).sum::<f64>();
-    let pairs = |run: &Timed| run.tally.counts.iter().filter(|(what, _)| what.contains("asked")).map(|(_, count)| *count as f64).sum::<f64>();
+    let own = |run: &Timed| {
+        run.tally.seconds.iter().filter(|(stage, _)| !stage.ends_with("model")).map(|(_, time)| time).sum::<f64>()
+    };
+    let pairs = |run: &Timed| {
+        run.tally.counts.iter().filter(|(what, _)| what.contains("asked")).map(|(_, count)| *count as f64).sum::<f64>()
+    };
     let first = runs[0].total_seconds;
     let mut ratios = BTreeMap::from([
         ("edited / first", runs[2].total_seconds / first),

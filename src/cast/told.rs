@@ -37,7 +37,8 @@ pub(super) fn regroup(cast: &mut Cast, groups: &[Group]) {
                 continue;
             }
             // One that the writer takes only a lesser name from is someone else still.
-            let is_whole = has(&|key| Some(key) == chief.as_ref()) || Name::parse(&old.name).is_some_and(|name| own.contains(&name.key()));
+            let is_whole = has(&|key| Some(key) == chief.as_ref())
+                || Name::parse(&old.name).is_some_and(|name| own.contains(&name.key()));
             let follows = |key: &String| is_whole && !claimed.contains(key) && !not.contains(key);
             character.forms.extend(old.forms.extract_if(.., |form| own.contains(&form.key()) || follows(&form.key())));
             is_split |= !is_whole;

@@ -42,7 +42,11 @@ pub(super) fn conflicts(case: &Case) -> Result<Vec<Candidate>> {
             entity: later.name.clone(),
             sentences: vec![earlier.sentence, later.sentence],
             message: format!("First \"{}\" Later \"{}\"", earlier.says, later.says),
-            proof: vec![earlier.says.clone(), later.says.clone(), format!("they contradict each other ({sureness:.2})")],
+            proof: vec![
+                earlier.says.clone(),
+                later.says.clone(),
+                format!("they contradict each other ({sureness:.2})"),
+            ],
             confidence: sureness * if later.changes == Changes::WithCause { BELIEF } else { BELIEF.sqrt() },
             ..Candidate::default()
         });

@@ -130,10 +130,12 @@ pub(crate) fn run(case: &Case) -> Result<[Vec<Candidate>; 2]> {
         candidate.sentences.sort_unstable();
         candidate.sentences.dedup();
     }
-    candidates.retain(|candidate| candidate.sentences.len() > 1 && candidate.sentences.last() >= Some(&case.story.first));
+    candidates
+        .retain(|candidate| candidate.sentences.len() > 1 && candidate.sentences.last() >= Some(&case.story.first));
     let mut candidates = progress.timed("suspects", || second_look::weigh(case, candidates))?;
     for candidate in candidates.iter_mut().filter(|candidate| candidate.sentences.iter().any(in_premise)) {
-        candidate.check = if candidate.sentences[0] < case.story.pins { bible::CHECK.name } else { premise::CHECK.name };
+        candidate.check =
+            if candidate.sentences[0] < case.story.pins { bible::CHECK.name } else { premise::CHECK.name };
     }
     candidates.sort_by(|a, b| {
         b.confidence.total_cmp(&a.confidence).then_with(|| (&a.sentences, &a.message).cmp(&(&b.sentences, &b.message)))
@@ -151,12 +153,17 @@ impl Case<'_> {
 
 /// One wrong sentence conflicts with every right one, and may trip two checks.
 fn one_for_each_slip(story: &Story, candidates: Vec<Candidate>) -> Vec<Candidate> {
-    let (mut kept, mut pairs, mut cited, mut messages): (Vec<Candidate>, _, _, _) = (Vec::new(), HashMap::new(), HashMap::new(), HashMap::new());
+    let (mut kept, mut pairs, mut cited, mut messages): (Vec<Candidate>, _, _, _) =
+        (Vec::new(), HashMap::new(), HashMap::new(), HashMap::new());
     for candidate in candidates {
         let in_story = candidate.sentences.iter().filter(|&&sentence| sentence >= story.premise);
         let keys: Vec<_> = in_story.map(|&sentence| (candidate.check, candidate.entity.clone(), sentence)).collect();
         let message = candidate.signs.is_of_a_rule().then(|| candidate.message.clone());
-        let surer = keys.iter().find_map(|key| cited.get(key)).or(pairs.get(&candidate.sentences)).or(message.as_ref().and_then(|message| messages.get(message)));
+        let surer = keys
+            .iter()
+            .find_map(|key| cited.get(key))
+            .or(pairs.get(&candidate.sentences))
+            .or(message.as_ref().and_then(|message| messages.get(message)));
         if let Some(&surer) = surer {
             let surer: &mut Candidate = &mut kept[surer];
             surer.shadows.push(candidate.sentences);

@@ -36,7 +36,8 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
         .filter(|fact| fact.confidence >= 0.1)
     {
         let Some(who) = stated.who() else { continue };
-        let mut related: Vec<(f32, usize)> = (story.first..story.len()).filter(|sentence| !story.corrected.contains(sentence))
+        let mut related: Vec<(f32, usize)> = (story.first..story.len())
+            .filter(|sentence| !story.corrected.contains(sentence))
             .filter_map(|sentence| Some((relevance(story, who, stated, sentence)?, sentence)))
             .collect();
         related.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -49,7 +50,11 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
             candidates.push(Candidate {
                 entity: stated.name.clone(),
                 sentences: vec![stated.sentence, sentence],
-                message: format!("The story contradicts the {}: \"{}\"", if stated.sentence < story.pins { "story bible" } else { "premise" }, stated.says),
+                message: format!(
+                    "The story contradicts the {}: \"{}\"",
+                    if stated.sentence < story.pins { "story bible" } else { "premise" },
+                    stated.says
+                ),
                 proof: vec![stated.says.clone(), format!("the passage contradicts it ({sureness:.2})")],
                 confidence: relevance * sureness.powi(3),
                 ..Candidate::default()

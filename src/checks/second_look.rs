@@ -2,12 +2,12 @@
 //! slips. Its confidence weighs that model, the rule and the hooks together.
 
 use super::{ALL, Candidate, Case, suspects};
-use crate::report::rounded;
-use crate::{Finding, Result};
 use crate::english::words;
 use crate::models::clash::KINDS;
+use crate::report::rounded;
 use crate::story::Story;
 use crate::world::Fact;
+use crate::{Finding, Result};
 use serde::Serialize;
 use std::collections::HashSet;
 
@@ -78,7 +78,10 @@ pub(super) fn weigh(case: &Case, mut candidates: Vec<Candidate>) -> Result<Vec<C
         signs: Signs::of(story, pair, 0.0),
         ..Candidate::default()
     };
-    let suspects = suspects::pairs(story).into_iter().filter(|pair| !raised.contains(pair) && !excused.contains(pair)).map(suspect);
+    let suspects = suspects::pairs(story)
+        .into_iter()
+        .filter(|pair| !raised.contains(pair) && !excused.contains(pair))
+        .map(suspect);
     candidates.extend(suspects.filter(|candidate| candidate.signs.confidence(story) >= LEAST_FOR_SUSPECT));
 
     // The likeliest first, since findings are shown as they are confirmed.
@@ -95,7 +98,10 @@ pub(super) fn weigh(case: &Case, mut candidates: Vec<Candidate>) -> Result<Vec<C
                 describe(story, candidate, KINDS[clash.kind]);
             }
         }
-        if rounded(candidate.confidence) >= case.min_confidence && may_conflict(story, candidate) && !case.is_dismissed(candidate) {
+        if rounded(candidate.confidence) >= case.min_confidence
+            && may_conflict(story, candidate)
+            && !case.is_dismissed(candidate)
+        {
             let finding = Finding::of(story, candidate);
             progress.watcher.iter().for_each(|watcher| watcher.found(&finding));
             if task.is_slow() {

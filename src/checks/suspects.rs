@@ -1,8 +1,8 @@
 //! The pairs of sentences whose hooks catch best: what no rule saw, but a second look may.
 
+use crate::cast::Who;
 use crate::reader::hooks::{self, Hook};
 use crate::story::Story;
-use crate::cast::Who;
 use std::collections::{BTreeSet, HashMap};
 
 /// Each sentence is held against this many before it and as many of a premise. Beyond those, it is held
@@ -25,7 +25,11 @@ pub(super) fn catch(story: &Story, [earlier, later]: [usize; 2]) -> Option<f32> 
 
 fn hooks_of(story: &Story, sentence: usize) -> &[Hook] {
     // The writer has said what a corrected sentence means, whatever it looks like.
-    story.replies[sentence].as_ref().ok().filter(|_| !story.corrected.contains(&sentence)).map_or(&[], |reading| &reading.hooks)
+    story.replies[sentence]
+        .as_ref()
+        .ok()
+        .filter(|_| !story.corrected.contains(&sentence))
+        .map_or(&[], |reading| &reading.hooks)
 }
 
 /// A hook's token, alone or with someone whom its sentence is about.
@@ -41,10 +45,15 @@ pub(super) fn pairs(story: &Story) -> Vec<[usize; 2]> {
     let mut ranked: Vec<(f32, [usize; 2])> = Vec::new();
     for later in 0..story.len() {
         let (near, keys) = (later.saturating_sub(NEAR), keys(story, later));
-        let sharing = keys.iter().filter_map(|key| index.get(key)).map(|all| &all[..all.partition_point(|&at| at < near)]);
+        let sharing =
+            keys.iter().filter_map(|key| index.get(key)).map(|all| &all[..all.partition_point(|&at| at < near)]);
         let far = sharing.flat_map(|all| all.iter().take(FIRST_SHARING).chain(all.iter().rev().take(SHARING)));
-        let mut others: Vec<usize> =
-            far.copied().chain(0..story.premise.min(near).min(NEAR)).chain(near..later).filter(|_| later >= story.first).collect();
+        let mut others: Vec<usize> = far
+            .copied()
+            .chain(0..story.premise.min(near).min(NEAR))
+            .chain(near..later)
+            .filter(|_| later >= story.first)
+            .collect();
         others.sort_unstable();
         others.dedup();
         let scored = others.into_iter().filter_map(|earlier| Some((catch(story, [earlier, later])?, [earlier, later])));
@@ -58,7 +67,12 @@ pub(super) fn pairs(story: &Story) -> Vec<[usize; 2]> {
         pair.iter().for_each(|&sentence| uses[sentence] += usize::from(has_room));
         has_room
     };
-    ranked.into_iter().map(|(_, pair)| pair).filter(has_room).take(PAIRS + (story.len() - story.first) / SENTENCES_A_PAIR).collect()
+    ranked
+        .into_iter()
+        .map(|(_, pair)| pair)
+        .filter(has_room)
+        .take(PAIRS + (story.len() - story.first) / SENTENCES_A_PAIR)
+        .collect()
 }
 
 #[cfg(test)]

@@ -1,10 +1,10 @@
 //! Story in, findings out, with recorded replies in place of the reader. The VM, the solver and the
 //! entailment model are the real ones.
 
-use crate::workers::Done;
-use crate::reader::{Line, Quoted, Reader, Reading, Reply, Window, labels};
 use crate::project::bible::Bible;
+use crate::reader::{Line, Quoted, Reader, Reading, Reply, Window, labels};
 use crate::story::Story;
+use crate::workers::Done;
 use crate::{Checker, Manuscript, Options, Report, Result};
 use std::path::Path;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
@@ -36,7 +36,9 @@ impl Reader for Recorded {
             let line = |code: &String| Line { code: code.clone(), called_for: 0.9, parts: Vec::new() };
             Ok(Reading { lines: recorded.calls.iter().map(line).collect(), ..Reading::default() })
         };
-        windows.iter().enumerate().try_for_each(|(index, window)| answer(index, window.sentences[window.context..].iter().map(reply).collect()))
+        windows.iter().enumerate().try_for_each(|(index, window)| {
+            answer(index, window.sentences[window.context..].iter().map(reply).collect())
+        })
     }
 
     fn answer(&self, _: &[&str], _: &str) -> Result<Option<Quoted>> {
@@ -66,7 +68,7 @@ pub(crate) fn story_with(checker: &Checker, annotated: &str, bible: &Bible, is_s
     let mut texts: Vec<Manuscript> = passages.iter().map(prose).collect();
     let story = texts.pop().unwrap();
     let (premise, canon) = if is_series { (None, &texts[..]) } else { (texts.first(), &[][..]) };
- checker.understand_with(&Recorded(passages.concat()), &story, premise, canon, bible).unwrap()
+    checker.understand_with(&Recorded(passages.concat()), &story, premise, canon, bible).unwrap()
 }
 
 pub(crate) fn report(annotated: &str) -> Report {

@@ -1,5 +1,6 @@
 //! The command line.
 
+use crate::project::job::Flags;
 use crate::{Options, Style, eval};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::path::PathBuf;
@@ -10,6 +11,7 @@ use std::path::PathBuf;
     name = "storyworld",
     version,
     after_help = "Examples:
+  storyworld open draft.docx
   storyworld check draft.docx
   storyworld check draft.docx --format html --output report.html
   storyworld dismiss 3fa9c1d2
@@ -133,6 +135,36 @@ pub(super) enum Command {
         #[command(flatten)]
         settings: Settings,
     },
+    /// Open the report as a live page in your browser
+    #[command(after_help = "Examples:\n  storyworld open\n  storyworld open draft.docx")]
+    Open {
+        #[command(flatten)]
+        story: Story,
+        /// On this computer only [default: any that is free]
+        #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+        port: u16,
+        /// Only print the address
+        #[arg(long)]
+        no_browser: bool,
+        #[command(flatten)]
+        settings: Settings,
+    },
+    /// Serve an editor, over the Language Server Protocol
+    Lsp {
+        /// What it does anyway; some editors pass this
+        #[arg(long, hide = true)]
+        stdio: bool,
+        #[command(flatten)]
+        settings: Settings,
+    },
+    /// Serve a writing assistant, over the Model Context Protocol
+    Mcp {
+        /// Nothing outside it is read
+        #[arg(default_value = ".")]
+        folder: PathBuf,
+        #[command(flatten)]
+        settings: Settings,
+    },
     /// Print the prose as it was understood; loads no model
     Text {
         #[command(flatten)]
@@ -188,7 +220,7 @@ pub(super) struct Story {
     pub paths: Vec<PathBuf>,
 }
 
-#[derive(Args, Clone, Default)]
+#[derive(Args, Clone)]
 pub(super) struct Settings {
     /// An earlier book of the series; repeat it for each, in order
     #[arg(long, value_name = "BOOK")]
@@ -248,6 +280,13 @@ pub(super) struct Settings {
 
 const PROMPTED: &str = "The prompted reader";
 
+impl From<Settings> for Flags {
+    fn from(settings: Settings) -> Self {
+        let Settings { canon, schema, min_confidence, .. } = settings.clone();
+        Self { canon, schema, min_confidence, options: settings.into() }
+    }
+}
+
 impl From<Settings> for Options {
     fn from(settings: Settings) -> Self {
         let Settings { threads, cache_dir, style, model, endpoint, requests, .. } = settings;
@@ -256,9 +295,22 @@ impl From<Settings> for Options {
         Self {
             schema: settings.schema.unwrap_or(usual.schema),
             definitions_dir: settings.definitions,
+            bible: settings.bible,
             timeout: std::time::Duration::from_secs(settings.timeout),
             progress: true,
-            min_confidence: settings.min_confidence.unwrap_or(usual.min_confidence), threads, cache_dir, style, model, endpoint, requests, samples, temperature, top_p, seed, shots, paper,
+            min_confidence: settings.min_confidence.unwrap_or(usual.min_confidence),
+            threads,
+            cache_dir,
+            style,
+            model,
+            endpoint,
+            requests,
+            samples,
+            temperature,
+            top_p,
+            seed,
+            shots,
+            paper,
             ..usual
         }
     }

@@ -1,15 +1,14 @@
 //! The `storyworld` command. Results go to standard output, and all else to standard error.
 
 mod arguments;
-mod job;
 mod output;
 mod writing;
 
-use crate::{Coverage, Error, Result, bench, checks, eval, selftest};
+use crate::project::job::{Flags, Job, Opener};
+use crate::{Coverage, Error, Result, bench, checks, eval, lsp, mcp, selftest, web};
 use arguments::{Arguments, Command, Format, Settings, Story};
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
-pub(crate) use job::Job;
 use output::Output;
 use serde_json::json;
 use std::process::ExitCode;
@@ -51,33 +50,35 @@ fn run(Arguments { command, format, output: file }: Arguments) -> Result<u8> {
         Command::Bible { .. } => &[Format::Docx],
         _ => &[],
     })?;
-    let job = |story: Story, settings: Settings| {
-        let is_named = settings.bible.clone().filter(|file| !file.exists());
-        let job = Job::new(story, settings)?;
+    let job = |story: Story, flags: Flags| {
+        let is_named = flags.options.bible.clone().filter(|file| !file.exists());
+        let job = Job::new(story.paths, flags)?;
         output.file.iter().try_for_each(|file| job.allows_output(file, None))?;
         is_named.map_or(Ok(job), |file| Err(Error::unreadable(&file, &std::io::ErrorKind::NotFound.into())))
     };
     match command {
         Command::Check { story, premise, since, author, settings } => {
-            let job = job(story, settings)?;
+            let job = job(story, settings.into())?;
             let job = Job { premise: premise.or(job.premise), author: author.unwrap_or(job.author), ..job };
             output.file.iter().try_for_each(|file| job.allows_output(file, since.as_ref()))?;
             writing::check(&job, since, &output)
         }
         Command::Dismiss { id, story, undo, settings } => writing::dismiss(&id, undo, story, settings, &output),
-        Command::Bible { story, settings } if format == Format::Docx => writing::bible(&job(story, settings)?, &output),
+        Command::Bible { story, settings } if format == Format::Docx => {
+            writing::bible(&job(story, settings.into())?, &output)
+        }
         Command::Bible { story, mut settings } => {
             settings.bible = output.file.or(settings.bible);
-            writing::bible(&Job::new(story, settings)?, &Output { format, file: None })
+            writing::bible(&Job::new(story.paths, settings.into())?, &Output { format, file: None })
         }
         Command::Selftest { story, settings } => {
-            let job = job(story, settings)?;
+            let job = job(story, settings.into())?;
             let (story, checker) = (job.story()?, job.checker()?);
             let test = selftest::run(&checker, &story, job.options.seed)?;
             output.print(&test, &test).map(|()| unless_partly_read(&test.coverage))
         }
         Command::World { story, at, after, code, settings } => {
-            let job = job(story, settings)?;
+            let job = job(story, settings.into())?;
             let story = job.story()?;
             let end = after.map_or_else(|| story.end_of(at.as_deref()), Ok)?;
             let world = job.checker()?.world_at(&story, &job.background()?.1, end, after.is_some(), code)?;
@@ -85,14 +86,30 @@ fn run(Arguments { command, format, output: file }: Arguments) -> Result<u8> {
             Ok(unless_partly_read(&world.coverage))
         }
         Command::Ask { story, question, at, settings } => {
-            let job = job(story, settings)?;
+            let job = job(story, settings.into())?;
             let story = job.story()?;
             let answer = job.checker()?.ask_series(&story, &job.background()?.1, &question, at.as_deref())?;
             output.print(&answer, &answer).map(|()| unless_partly_read(&answer.coverage))
         }
+        Command::Open { story, port, no_browser, settings } => {
+            let open = opener(settings)?;
+            // Without a PATH the page asks for a file, unless the settings here name one.
+            let paths = if story.paths.is_empty() {
+                open(Vec::new()).map(|job| job.paths).unwrap_or_default()
+            } else {
+                story.paths
+            };
+            if !paths.is_empty() {
+                open(paths.clone())?.story()?;
+            }
+            web::serve(paths, open, port, !no_browser).map(|()| 0)
+        }
+        Command::Lsp { settings, .. } => Ok(lsp::serve(opener(settings)?)),
+        Command::Mcp { folder, settings } => mcp::serve(&folder, &opener(settings)?).map(|()| 0),
         Command::Text { story } => {
-            let story = job(story, Settings::default())?.story()?;
-            let json = json!({ "version": 1, "chapters": story.chapters, "sentences": story.passages().collect::<Vec<_>>() });
+            let story = job(story, Flags::default())?.story()?;
+            let json =
+                json!({ "version": 1, "chapters": story.chapters, "sentences": story.passages().collect::<Vec<_>>() });
             output.print(&story, &json).map(|()| 0)
         }
         Command::Explain { check } => explain(check.as_deref(), &output).map(|()| 0),
@@ -107,16 +124,30 @@ fn run(Arguments { command, format, output: file }: Arguments) -> Result<u8> {
             output.print(&outcome, &outcome).map(|()| 0)
         }
         Command::Bench { story, no_baselines, settings } => {
-            let job = job(story, settings)?;
+            let job = job(story, settings.into())?;
             let bench = bench::run(&job.story()?, job.options, !no_baselines)?;
             output.print(&bench, &bench).map(|()| 0)
         }
-        Command::Settings { requests } => output.write(json!(eval::settings::of(&requests)?).to_string().as_bytes()).map(|()| 0),
+        Command::Settings { requests } => {
+            output.write(json!(eval::settings::of(&requests)?).to_string().as_bytes()).map(|()| 0)
+        }
         Command::EngineSpeed { settings } => {
             let speed = bench::engine::speed(&crate::Checker::new(settings.into())?)?;
             output.print(&format!("{speed}\n"), &speed).map(|()| 0)
         }
     }
+}
+
+/// A server may change its working folder, so the flags' paths are made absolute.
+fn opener(settings: Settings) -> Result<Opener> {
+    let mut flags = Flags::from(settings);
+    let options = &mut flags.options;
+    options.check()?;
+    let named = [&mut options.cache_dir, &mut options.definitions_dir, &mut options.bible].into_iter().flatten();
+    for path in named.chain(&mut flags.canon) {
+        *path = std::path::absolute(&path).map_err(|cause| Error::unreadable(path, &cause))?;
+    }
+    Ok(std::sync::Arc::new(move |paths| Job::new(paths, flags.clone())))
 }
 
 fn explain(wanted: Option<&str>, output: &Output) -> Result<()> {

@@ -27,7 +27,8 @@ impl Output {
         if self.format == Format::Text {
             return self.write(text.to_string().as_bytes());
         }
-        let json = serde_json::to_string_pretty(json).map_err(|cause| Error::Engine(format!("The result is not JSON: {cause}.")))?;
+        let json = serde_json::to_string_pretty(json)
+            .map_err(|cause| Error::Engine(format!("The result is not JSON: {cause}.")))?;
         self.write((json + "\n").as_bytes())
     }
 

@@ -2,28 +2,22 @@
 
 use super::arguments::{Format, Settings, Story};
 use super::output::Output;
-use super::{FINDINGS, Job, unless_partly_read};
+use super::{FINDINGS, unless_partly_read};
 use crate::export::{comments, page, sarif, style_sheet};
 use crate::project::dismissals::{self, Dismissal};
+use crate::project::job::{Job, key};
 use crate::project::{self, bible};
 use crate::store::Cache;
 use crate::{Error, Manuscript, Options, Result};
 use serde_json::json;
 use std::path::PathBuf;
 
-/// So that `dismiss` needs only an id, each finding is kept in the cache with the file that it would go to.
-fn key(id: &str) -> String {
-    format!("finding {id}")
-}
-
 pub(super) fn check(job: &Job, since: Option<PathBuf>, output: &Output) -> Result<u8> {
     let (manuscript, (premise, canon)) = (job.story()?, job.background()?);
     let old = since.map(|path| Manuscript::open(&[path])).transpose()?;
     let checker = job.checker()?;
     let (story, mut report) = checker.examine(&manuscript, premise.as_ref(), &canon)?;
-    if let Some(file) = job.options.dismissals.as_ref().and_then(|file| std::path::absolute(file).ok()) {
-        report.findings.iter().for_each(|finding| checker.judge.cache.put(&key(&finding.id), &(&file, &finding.dismissal)));
-    }
+    job.remember(&checker, &report);
     if let Some(old) = old {
         let (old_story, old_report) = checker.examine(&old, premise.as_ref(), &canon)?;
         report.since(&story, (&old_story, old_report));
@@ -42,7 +36,8 @@ pub(super) fn check(job: &Job, since: Option<PathBuf>, output: &Output) -> Resul
 
 pub(super) fn dismiss(id: &str, undo: bool, story: Story, settings: Settings, output: &Output) -> Result<u8> {
     let (id, is_named) = (id.trim().to_lowercase(), !story.paths.is_empty());
-    let seen: Option<(PathBuf, Dismissal)> = Cache::open(&Options::from(settings.clone()).cache_folder()?)?.get(&key(&id));
+    let seen: Option<(PathBuf, Dismissal)> =
+        Cache::open(&Options::from(settings.clone()).cache_folder()?)?.get(&key(&id));
     let unknown = |advice: &str| Error::Input(format!("There is no finding \"{id}\"{advice}."));
     let (file, dismissal) = match seen.filter(|_| !is_named) {
         Some((file, dismissal)) => (file, Some(dismissal)),
@@ -50,11 +45,15 @@ pub(super) fn dismiss(id: &str, undo: bool, story: Story, settings: Settings, ou
             return Err(unknown(" in any recent check; add the story's PATH after it"));
         }
         None => {
-            let mut job = Job::new(story, settings)?;
+            let mut job = Job::new(story.paths, settings.into())?;
             let file = job.options.dismissals.take().unwrap_or_default();
             job.options.min_confidence = 0.0;
             let (premise, canon) = job.background()?;
-            let findings = if undo { Vec::new() } else { job.checker()?.check_series(&job.story()?, premise.as_ref(), &canon)?.findings };
+            let findings = if undo {
+                Vec::new()
+            } else {
+                job.checker()?.check_series(&job.story()?, premise.as_ref(), &canon)?.findings
+            };
             (file, findings.into_iter().find(|finding| finding.id == id).map(|finding| finding.dismissal))
         }
     };
@@ -67,7 +66,9 @@ pub(super) fn dismiss(id: &str, undo: bool, story: Story, settings: Settings, ou
         None => return Err(unknown(if undo { " among the dismissed" } else { " in this story" })),
     };
     let text = format!("{message}\nThis is kept in {}.\n", file.display());
-    output.print(&text, &json!({ "version": 1, "id": id, "dismissed": !undo, "file": file.to_string_lossy() })).map(|()| 0)
+    output
+        .print(&text, &json!({ "version": 1, "id": id, "dismissed": !undo, "file": file.to_string_lossy() }))
+        .map(|()| 0)
 }
 
 pub(super) fn bible(job: &Job, output: &Output) -> Result<u8> {
@@ -77,7 +78,7 @@ pub(super) fn bible(job: &Job, output: &Output) -> Result<u8> {
         output.write(&style_sheet::write(&checker, &story)?)?;
     } else {
         let file = job.options.bible.clone().unwrap_or_default();
-        bible::write(&file, &story, &report.findings.iter().flat_map(|finding| finding.sentences.clone()).collect())?;
+        bible::write(&file, &story, &report.cited(), None)?;
         let text = format!("Wrote {}. Open it in a text editor to correct it.\n", file.display());
         output.print(&text, &json!({ "version": 1, "file": file.to_string_lossy(), "coverage": report.coverage }))?;
     }

@@ -96,9 +96,12 @@ impl Calendar {
     /// The first and last day of the year, from 0, that a month or a date may mean.
     pub fn days_of_year(&self, text: &str) -> Option<(i32, i32)> {
         let month = first_named(text, self.months.iter().map(|month| &month.name), true)?;
-        let (first, length) = (self.months[..month].iter().map(|month| month.days).sum::<i32>(), self.months[month].days);
+        let (first, length) =
+            (self.months[..month].iter().map(|month| month.days).sum::<i32>(), self.months[month].days);
         let is_clock = phrases!("o'clock|past|week|[ap]\\.?m").is_match(text) || text.contains(':');
-        let is_day = |number: &numbers::Number| (1..=length.max(31)).contains(&number.value) && (number.is_ordinal || number.range.len() <= 2);
+        let is_day = |number: &numbers::Number| {
+            (1..=length.max(31)).contains(&number.value) && (number.is_ordinal || number.range.len() <= 2)
+        };
         let day = numbers::all(text).into_iter().find(|number| is_day(number) && !is_clock);
         Some(day.map_or((first, first + length - 1), |day| (first + day.value - 1, first + day.value - 1)))
     }
@@ -108,7 +111,8 @@ impl Calendar {
         let text = self.spelt_out(text)?;
         let (days, numbers) = (self.days_of_year(&text), numbers::all(&text));
         let has_day = days.is_some_and(|(first, last)| first == last);
-        let year = year(&text).or(numbers.get(usize::from(has_day)).map(|number| number.value)).filter(|year| *year < 10_000);
+        let year =
+            year(&text).or(numbers.get(usize::from(has_day)).map(|number| number.value)).filter(|year| *year < 10_000);
         let is_known = days.is_some() || self.weekday(&text).is_some() || (year.is_some() && numbers.len() == 1);
         is_known.then_some(Date { year, days })
     }
@@ -128,7 +132,8 @@ fn first_named<'a>(text: &str, names: impl Iterator<Item = &'a String> + Clone, 
     words::split(text).iter().find_map(|word| {
         let is_there = |name: &String| {
             let rest = text[word.start..].get(..name.len()).filter(|_| name.len() >= word.text.len());
-            rest.is_some_and(|rest| rest.eq_ignore_ascii_case(name)) && !text[word.start + name.len()..].starts_with(char::is_alphanumeric)
+            rest.is_some_and(|rest| rest.eq_ignore_ascii_case(name))
+                && !text[word.start + name.len()..].starts_with(char::is_alphanumeric)
         };
         let may_be = word.is_capitalised() || (!needs_capital && is_calendar_word(&word.lower));
         names.clone().position(is_there).filter(|_| may_be)

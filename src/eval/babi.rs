@@ -9,8 +9,14 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 /// Table 1 of CoRRPUS: Codex, but GPT-3 for `steps`.
-const PAPER: [(&str, f64); 6] =
-    [("abstract", 0.991), ("specific", 0.787), ("comment", 0.67), ("asking", 0.578), ("steps", 0.464), ("dual-system", 1.0)];
+const PAPER: [(&str, f64); 6] = [
+    ("abstract", 0.991),
+    ("specific", 0.787),
+    ("comment", 0.67),
+    ("asking", 0.578),
+    ("steps", 0.464),
+    ("dual-system", 1.0),
+];
 
 struct Question {
     story: usize,
@@ -75,7 +81,9 @@ fn line(question: &Question, answer: Option<String>, stage: Option<&str>, workin
 fn through_the_world(trial: &Trial, stories: &[Vec<String>], questions: &[Question]) -> Result<Vec<Value>> {
     // Each story is read once, up to its last question. No sentence's code depends on a later one.
     let ends: BTreeMap<usize, usize> = questions.iter().map(|question| (question.story, question.end)).collect();
-    let manuscript = |(story, end): (usize, usize)| Ok((story, Manuscript::from_text("story.txt", &stories[story][..end].join("\n\n"))?));
+    let manuscript = |(story, end): (usize, usize)| {
+        Ok((story, Manuscript::from_text("story.txt", &stories[story][..end].join("\n\n"))?))
+    };
     let manuscripts: BTreeMap<usize, Manuscript> = ends.into_iter().map(manuscript).collect::<Result<_>>()?;
     trial.read_ahead(manuscripts.values())?;
     trial.each(questions, |question| {
@@ -100,7 +108,9 @@ fn by_asking(trial: &Trial, stories: &[Vec<String>], questions: &[Question], in_
         let reply = trial.replies(&[message(question)], opening, most_tokens)?.remove(0).map(|reply| reply.text);
         // The last word that counts of the answer, be that a word or a sentence.
         let word = |text: &String| {
-            let answer = text.split_once("Answer:").map_or(&text[..], |(_, answer)| answer.trim_start().split(['.', '\n']).next().unwrap_or(answer));
+            let answer = text
+                .split_once("Answer:")
+                .map_or(&text[..], |(_, answer)| answer.trim_start().split(['.', '\n']).next().unwrap_or(answer));
             words::split(answer).into_iter().map(|word| word.lower).rfind(|word| !words::is_function_word(word))
         };
         let workings = json!({ "prompt": message(question), "reply": reply.as_ref().unwrap_or_else(|cause| cause) });

@@ -66,7 +66,8 @@ pub(super) fn asking(trial: &Trial) -> Result<Outcome> {
             Some([a?.min(b?), a?.max(b?)])
         };
         // Left to itself, it answers that there are none.
-        let reply = trial.replies(&[words::fill(&task, &[("story", &numbered)])], "- Sentences", LONGEST_REPLY)?.remove(0);
+        let reply =
+            trial.replies(&[words::fill(&task, &[("story", &numbered)])], "- Sentences", LONGEST_REPLY)?.remove(0);
         Ok(reply.map_err(crate::Error::Model)?.text.lines().filter_map(pair).collect())
     })
 }

@@ -122,7 +122,8 @@ impl Request {
 
     /// Results may be kept in the data's own folder.
     fn writes(&self, path: &Path) -> bool {
-        let is_it = |own: PathBuf| own.canonicalize().is_ok_and(|own| path.canonicalize().is_ok_and(|path| path == own));
+        let is_it =
+            |own: PathBuf| own.canonicalize().is_ok_and(|own| path.canonicalize().is_ok_and(|path| path == own));
         [self.predictions.clone(), self.record_path(), self.replay.clone()].into_iter().flatten().any(is_it)
     }
 
@@ -169,7 +170,8 @@ pub(crate) fn run(mut request: Request, mut options: Options) -> Result<Outcome>
     checker.judge.cache.start_tape(answers);
     let Request { data, books, limit, method, .. } = &request;
     let (limit, record) = (limit.map(usize::from), record.into());
-    let measured = measure(&Trial { checker: &checker, data, books, limit, seed: options.seed, method: *method, record });
+    let measured =
+        measure(&Trial { checker: &checker, data, books, limit, seed: options.seed, method: *method, record });
     // A mistake in the data leaves nothing to resume.
     if let (Some(path), None, Ok(_) | Err(Error::Input(_))) = (request.record_path(), &request.record, &measured) {
         let _ = std::fs::remove_file(path);

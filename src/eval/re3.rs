@@ -53,17 +53,25 @@ pub(super) fn run(trial: &Trial) -> Result<Outcome> {
         let two = |names: [&str; 2], texts: [String; 2]| {
             Ok([Manuscript::from_text(names[0], &texts[0])?, Manuscript::from_text(names[1], &texts[1])?])
         };
-        let (premises, stories) = (two(PREMISES, [row.premise, row.alt_premise])?, two(STORIES, [row.story, row.alt_story])?);
+        let (premises, stories) =
+            (two(PREMISES, [row.premise, row.alt_premise])?, two(STORIES, [row.story, row.alt_story])?);
         Ok(Tuple { id: row.id, premises, stories })
     })?)?;
-    let pairs: Vec<(&Tuple, usize, usize)> =
-        tuples.iter().flat_map(|tuple| [(0, 0), (0, 1), (1, 0), (1, 1)].map(|(premise, story)| (tuple, premise, story))).collect();
+    let pairs: Vec<(&Tuple, usize, usize)> = tuples
+        .iter()
+        .flat_map(|tuple| [(0, 0), (0, 1), (1, 0), (1, 1)].map(|(premise, story)| (tuple, premise, story)))
+        .collect();
     let template = trial.checker.definitions.text("prompts/re3-asking.txt")?;
     let message = |&(tuple, premise, story): &(&Tuple, usize, usize)| {
-        words::fill(&template, &[("premise", &whole(&tuple.premises[premise])), ("story", &whole(&tuple.stories[story]))])
+        words::fill(
+            &template,
+            &[("premise", &whole(&tuple.premises[premise])), ("story", &whole(&tuple.stories[story]))],
+        )
     };
     match trial.method {
-        None | Some(Method::Check) => trial.read_ahead(tuples.iter().flat_map(|tuple| tuple.premises.iter().chain(&tuple.stories)))?,
+        None | Some(Method::Check) => {
+            trial.read_ahead(tuples.iter().flat_map(|tuple| tuple.premises.iter().chain(&tuple.stories)))?
+        }
         Some(Method::Asking) => drop(trial.agreements(&pairs.iter().map(message).collect::<Vec<_>>())?),
         _ => {}
     }
@@ -102,7 +110,9 @@ fn whole(text: &Manuscript) -> String {
 
 fn by_like_attributes(trial: &Trial, premise: &Manuscript, story: &Manuscript) -> Result<Scored> {
     let story = trial.checker.understand(story, Some(premise))?;
-    let across = like_pairs(&story).into_iter().filter(|[one, other]| one.sentence < story.premise && other.sentence >= story.premise);
+    let across = like_pairs(&story)
+        .into_iter()
+        .filter(|[one, other]| one.sentence < story.premise && other.sentence >= story.premise);
     let scored = most_contradictory(trial, across.map(|pair| pair.map(|change| change.says.clone())).collect())?;
     Ok(Scored { failed: failed_stage(&story, story.len()), workings: trial.workings(&story, story.len()), ..scored })
 }
@@ -110,9 +120,11 @@ fn by_like_attributes(trial: &Trial, premise: &Manuscript, story: &Manuscript) -
 fn by_checking(trial: &Trial, premise: &Manuscript, story: &Manuscript) -> Result<Scored> {
     let story = trial.checker.understand(story, Some(premise))?;
     let candidates = trial.checker.candidates(&story)?;
-    let quotes = |best: &crate::checks::Candidate| best.sentences.iter().map(|&sentence| story.text(sentence)).collect();
+    let quotes =
+        |best: &crate::checks::Candidate| best.sentences.iter().map(|&sentence| story.text(sentence)).collect();
     let mut workings = trial.workings(&story, story.len());
-    workings["candidates"] = candidates.iter().map(|candidate| super::continuity::described(&story, candidate)).collect();
+    workings["candidates"] =
+        candidates.iter().map(|candidate| super::continuity::described(&story, candidate)).collect();
     Ok(Scored {
         score: trial.checker.report(&story, &candidates).score as f32,
         failed: failed_stage(&story, story.len()),
@@ -125,7 +137,8 @@ fn by_checking(trial: &Trial, premise: &Manuscript, story: &Manuscript) -> Resul
 fn nearest(premise: &Manuscript, story: &Manuscript) -> Vec<[String; 2]> {
     let (texts, count) = ([premise.texts(), story.texts()].concat(), premise.sentences.len());
     let likeness = Likeness::of(&texts);
-    let best = |later: usize| (0..count).max_by(|&a, &b| likeness.cosine(a, later).total_cmp(&likeness.cosine(b, later)));
+    let best =
+        |later: usize| (0..count).max_by(|&a, &b| likeness.cosine(a, later).total_cmp(&likeness.cosine(b, later)));
     (count..texts.len()).filter_map(|later| Some([texts[best(later)?].to_owned(), texts[later].to_owned()])).collect()
 }
 

@@ -58,9 +58,12 @@ impl Record {
         let earlier = if path.exists() { Recorded::read(path)? } else { Recorded::default() };
         if let Some(difference) = earlier.difference(settings).filter(|_| earlier.bytes > 0) {
             let name = path.display();
-            return Err(Error::Input(format!("{name} is of a run with other settings ({difference}); delete it to start again.")));
+            return Err(Error::Input(format!(
+                "{name} is of a run with other settings ({difference}); delete it to start again."
+            )));
         }
-        let file = File::options().create(true).append(true).open(path).map_err(|cause| Error::unwritable(path, &cause))?;
+        let file =
+            File::options().create(true).append(true).open(path).map_err(|cause| Error::unwritable(path, &cause))?;
         file.set_len(earlier.bytes as u64).map_err(|cause| Error::unwritable(path, &cause))?;
         let mut record = Self { path: path.to_owned(), file, ahead: 0 };
         if earlier.bytes == 0 {

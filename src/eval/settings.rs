@@ -2,9 +2,9 @@
 
 use super::{malformed, read};
 use crate::definitions::Definitions;
+use crate::project::bible::Bible;
 use crate::reader::Reading;
 use crate::schema::Schema;
-use crate::project::bible::Bible;
 use crate::story::Story;
 use crate::story::corrections::Corrections;
 use crate::{Manuscript, Result};
@@ -26,7 +26,8 @@ pub(crate) fn of(path: &Path) -> Result<Vec<Vec<Option<[String; 2]>>>> {
         let request = request.map_err(|cause| malformed(path, cause))?;
         let manuscript = Manuscript::from_text("story.txt", &request.text)?;
         let unread = vec![Ok(Reading::default()); manuscript.sentences.len()];
-        let story = Story::understand(manuscript, [0; 3], unread, &schema, &Corrections::new(&bible, &Manuscript::default()))?;
+        let story =
+            Story::understand(manuscript, [0; 3], unread, &schema, &Corrections::new(&bible, &Manuscript::default()))?;
         let pair = |bytes: &[usize; 2]| {
             let [earlier, later] = bytes.map(|at| story.manuscript.sentences.partition_point(|one| one.span.end <= at));
             (earlier < later && later < story.len()).then(|| story.setting(earlier, later))

@@ -2,11 +2,11 @@
 
 use super::record::Record;
 use super::{Method, malformed, read};
-use crate::workers::Done;
 use crate::checker::Chosen;
 use crate::models::endpoint::Outcome;
 use crate::models::writer::Written;
 use crate::story::Story;
+use crate::workers::Done;
 use crate::{Checker, Error, Manuscript, Result, World, hash};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -46,9 +46,11 @@ impl Trial<'_> {
         let mut items = Vec::new();
         for path in self.files(".jsonl")? {
             for (number, line) in (1..).zip(read(&path)?.lines()).filter(|(_, line)| !line.trim().is_empty()) {
-                let mistake = |problem: &str| malformed(&path, format!("line {number}: {}", problem.trim_end_matches('.')));
+                let mistake =
+                    |problem: &str| malformed(&path, format!("line {number}: {}", problem.trim_end_matches('.')));
                 // The parser's own position is within the line.
-                let parsed = serde_json::from_str(line).map_err(|cause| mistake(&cause.to_string().replace(" line 1", "")))?;
+                let parsed =
+                    serde_json::from_str(line).map_err(|cause| mistake(&cause.to_string().replace(" line 1", "")))?;
                 items.push(make(parsed).map_err(|cause| mistake(&cause.to_string()))?);
             }
         }
@@ -93,10 +95,12 @@ impl Trial<'_> {
         ask: impl FnOnce(&[&str], Done<Outcome<T>>) -> Result<()>,
     ) -> Result<Vec<Outcome<T>>> {
         let Checker { judge, prompter, .. } = self.checker;
-        let keys: Vec<String> = messages.iter().map(|message| hash::of_parts([&prompter.name, manner, message])).collect();
-        let answers = judge.cache.remember_all(&keys, &judge.models.progress, "Asking", Outcome::is_ok, |missing, done| {
-            ask(&missing.iter().map(|&index| messages[index].as_str()).collect::<Vec<_>>(), done)
-        })?;
+        let keys: Vec<String> =
+            messages.iter().map(|message| hash::of_parts([&prompter.name, manner, message])).collect();
+        let answers =
+            judge.cache.remember_all(&keys, &judge.models.progress, "Asking", Outcome::is_ok, |missing, done| {
+                ask(&missing.iter().map(|&index| messages[index].as_str()).collect::<Vec<_>>(), done)
+            })?;
         Ok(answers.into_iter().map(|answer| answer.unwrap_or_else(|| Err("the model gave no reply".into()))).collect())
     }
 

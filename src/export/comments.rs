@@ -24,9 +24,14 @@ pub(crate) struct Comment {
 /// What is said at one of a finding's passages. Word has no line numbers, so it quotes the others.
 pub(crate) fn wording(finding: &Finding, at: usize) -> String {
     let others = finding.evidence.iter().enumerate().filter(|(index, _)| *index != at);
-    let others = others.map(|(_, other)| format!("{}: “{}”", other.chapter, other.quote.split_whitespace().collect::<Vec<_>>().join(" ")));
+    let others = others.map(|(_, other)| {
+        format!("{}: “{}”", other.chapter, other.quote.split_whitespace().collect::<Vec<_>>().join(" "))
+    });
     let others = others.collect::<Vec<_>>().join(" and ");
-    format!("Could you check this against {others} {} If that is meant, please ignore this note. [{}]", finding.message, finding.id)
+    format!(
+        "Could you check this against {others} {} If that is meant, please ignore this note. [{}]",
+        finding.message, finding.id
+    )
 }
 
 /// One for each passage of each finding, and for each sentence that was not read.
@@ -48,13 +53,19 @@ pub(crate) fn write(story: &Story, mut comments: Vec<Comment>, author: &str) -> 
     let path = Path::new(files[0]);
     let is_original = files.len() == 1 && Format::of(path) == Some(Format::Docx);
     let (mut archive, spans) = if is_original {
-        (Archive::open(path)?, (story.first..story.len()).map(|sentence| story.sentence(sentence).span.clone()).collect())
+        (
+            Archive::open(path)?,
+            (story.first..story.len()).map(|sentence| story.sentence(sentence).span.clone()).collect(),
+        )
     } else {
         set_out(story).map_err(|problem| refused(path, &problem))?
     };
     let body = docx::read(&mut archive).map_err(|problem| refused(path, &problem))?;
-    let placed: Vec<_> = comments.iter().map(|comment| (spans[comment.sentence - story.first].clone(), comment)).collect();
-    let is_there = |(span, comment): &(Range<usize>, &Comment)| body.document.text.get(span.clone()) == Some(story.manuscript.quote(comment.sentence));
+    let placed: Vec<_> =
+        comments.iter().map(|comment| (spans[comment.sentence - story.first].clone(), comment)).collect();
+    let is_there = |(span, comment): &(Range<usize>, &Comment)| {
+        body.document.text.get(span.clone()) == Some(story.manuscript.quote(comment.sentence))
+    };
     if is_original && !placed.iter().all(is_there) {
         return Err(Error::Input(format!("{} changed while it was being checked; check it again.", path.display())));
     }
@@ -66,7 +77,8 @@ fn set_out(story: &Story) -> Parsed<(Archive, Vec<Range<usize>>)> {
     let (mut word, mut spans, mut end) = (Word::default(), Vec::new(), 0);
     let sentences: Vec<usize> = (story.first..story.len()).collect();
     for paragraph in sentences.chunk_by(|&a, &b| story.sentence(a).paragraph == story.sentence(b).paragraph) {
-        let (this, last) = (story.sentence(paragraph[0]), (paragraph[0] > story.first).then(|| story.sentence(paragraph[0] - 1)));
+        let (this, last) =
+            (story.sentence(paragraph[0]), (paragraph[0] > story.first).then(|| story.sentence(paragraph[0] - 1)));
         let title = story.manuscript.chapters[this.chapter].trim();
         if last.is_none_or(|last| last.chapter != this.chapter) && !title.is_empty() {
             word.heading(1, title);
@@ -75,7 +87,15 @@ fn set_out(story: &Story) -> Parsed<(Archive, Vec<Range<usize>>)> {
             word.paragraph("", "* * *");
             end += "* * *\n".len();
         }
-        let words = |&sentence: &usize| story.manuscript.quote(sentence).split(|char: char| char.is_whitespace() || char.is_control()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+        let words = |&sentence: &usize| {
+            story
+                .manuscript
+                .quote(sentence)
+                .split(|char: char| char.is_whitespace() || char.is_control())
+                .filter(|word| !word.is_empty())
+                .collect::<Vec<_>>()
+                .join(" ")
+        };
         let quotes: Vec<String> = paragraph.iter().map(words).collect();
         for quote in &quotes {
             spans.push(end..end + quote.len());
@@ -88,25 +108,39 @@ fn set_out(story: &Story) -> Parsed<(Archive, Vec<Range<usize>>)> {
 
 fn commented(archive: &mut Archive, body: &Body, placed: &[(Range<usize>, &Comment)], author: &str) -> Parsed<Vec<u8>> {
     let is_strict = body.xml.contains(STRICT);
-    let (namespace, relations) = if is_strict { (STRICT, STRICT_RELATIONS) } else { (word::NAMESPACE, word::RELATIONS) };
+    let (namespace, relations) =
+        if is_strict { (STRICT, STRICT_RELATIONS) } else { (word::NAMESPACE, word::RELATIONS) };
     let mut changed: BTreeMap<String, String> = BTreeMap::new();
     let existing = docx::related(archive, &body.part, "comments")?;
     let part = existing.clone().unwrap_or_else(|| archive::resolve(&body.part, "comments.xml"));
-    let list = if archive.has(&part) { archive.text(&part)? } else { format!(r#"{}<w:comments xmlns:w="{namespace}"/>"#, word::DECLARATION) };
+    let list = if archive.has(&part) {
+        archive.text(&part)?
+    } else {
+        format!(r#"{}<w:comments xmlns:w="{namespace}"/>"#, word::DECLARATION)
+    };
     if existing.is_none() {
         let name = docx::relationships_of(&body.part);
         let old = if archive.has(&name) { archive.text(&name)? } else { word::NO_RELATIONSHIPS.into() };
-        changed.insert(name, appended(&old, &word::relationship("storyworldComments", relations, "comments", "comments.xml"))?);
+        changed.insert(
+            name,
+            appended(&old, &word::relationship("storyworldComments", relations, "comments", "comments.xml"))?,
+        );
     }
     let types = archive.text("[Content_Types].xml")?;
     if !types.contains(&format!("\"/{part}\"")) {
         changed.insert("[Content_Types].xml".into(), appended(&types, &word::content_type(&part, "comments"))?);
     }
-    let first = xml::rows(&list, "comment", ["id"])?.iter().filter_map(|[id]| id.parse::<u32>().ok()).max().map_or(0, |id| id as usize + 1);
+    let first = xml::rows(&list, "comment", ["id"])?
+        .iter()
+        .filter_map(|[id]| id.parse::<u32>().ok())
+        .max()
+        .map_or(0, |id| id as usize + 1);
     let initials: String = author.split_whitespace().filter_map(|name| name.chars().next()).collect();
     let entry = |(id, (_, comment)): (usize, &(Range<usize>, &Comment))| {
         let (author, initials, text) = (escaped(author), escaped(&initials), word::run("", &comment.text));
-        format!(r#"<w:comment xmlns:w="{namespace}" w:id="{id}" w:author="{author}" w:initials="{initials}"><w:p><w:r><w:annotationRef/></w:r>{text}</w:p></w:comment>"#)
+        format!(
+            r#"<w:comment xmlns:w="{namespace}" w:id="{id}" w:author="{author}" w:initials="{initials}"><w:p><w:r><w:annotationRef/></w:r>{text}</w:p></w:comment>"#
+        )
     };
     changed.insert(part, appended(&list, &(first..).zip(placed).map(entry).collect::<String>())?);
     changed.insert(body.part.clone(), anchored(body, (first..).zip(placed).map(|(id, (span, _))| (id, span.clone()))));
@@ -142,7 +176,8 @@ fn anchored(body: &Body, spans: impl Iterator<Item = (usize, Range<usize>)>) -> 
     // By byte of the XML: the piece, and the marks that go there.
     let mut cuts: BTreeMap<usize, (&Piece, String)> = BTreeMap::new();
     for (id, span) in spans {
-        let within = &pieces[pieces.partition_point(|piece| piece.text.end <= span.start)..pieces.partition_point(|piece| piece.text.start < span.end)];
+        let within = &pieces[pieces.partition_point(|piece| piece.text.end <= span.start)
+            ..pieces.partition_point(|piece| piece.text.start < span.end)];
         let (Some(first), Some(last)) = (within.first(), within.last()) else { continue };
         let w = prefix(first);
         // An entity is longer in the XML than in the text, and is never cut.
@@ -161,7 +196,8 @@ fn anchored(body: &Body, spans: impl Iterator<Item = (usize, Range<usize>)>) -> 
             written += &(xml[copied..piece.opening.start].to_owned() + &opening);
             copied = piece.opening.end;
         }
-        written += &format!("{}</{w}:t></{w}:r>{marks}<{w}:r>{}{opening}", &xml[copied..at], &xml[piece.properties.clone()]);
+        written +=
+            &format!("{}</{w}:t></{w}:r>{marks}<{w}:r>{}{opening}", &xml[copied..at], &xml[piece.properties.clone()]);
         copied = at;
     }
     written + &xml[copied..]
@@ -169,7 +205,8 @@ fn anchored(body: &Body, spans: impl Iterator<Item = (usize, Range<usize>)>) -> 
 
 fn rezipped(archive: &mut Archive, mut changed: BTreeMap<String, String>) -> zip::result::ZipResult<Vec<u8>> {
     let (mut zip, options) = (zip::ZipWriter::new(Cursor::new(Vec::new())), zip::write::SimpleFileOptions::default());
-    let places: BTreeMap<usize, String> = changed.keys().filter_map(|name| Some((archive.zip.index_for_name(name)?, name.clone()))).collect();
+    let places: BTreeMap<usize, String> =
+        changed.keys().filter_map(|name| Some((archive.zip.index_for_name(name)?, name.clone()))).collect();
     for index in 0..archive.zip.len() {
         match places.get(&index).and_then(|name| changed.remove_entry(name)) {
             Some((name, xml)) => zip.start_file(name, options).and_then(|()| Ok(zip.write_all(xml.as_bytes())?))?,

@@ -51,7 +51,9 @@ fn step(relation: Relation) -> i32 {
 pub(super) fn of(story: &Story) -> Vec<Family<'_>> {
     // Of two tellings of one pair, the surer is drawn.
     let mut ties: BTreeMap<[Who; 2], (Who, Who, Relation, &Fact)> = BTreeMap::new();
-    for fact in story.calls(&["kin"]).filter(|fact| fact.confidence >= LEAST_CONFIDENCE && fact.standing != Standing::Unreal) {
+    for fact in
+        story.calls(&["kin"]).filter(|fact| fact.confidence >= LEAST_CONFIDENCE && fact.standing != Standing::Unreal)
+    {
         if let (Some(who), Some(other), Some(relation)) = (fact.who(), fact.other, Relation::named(&fact.value)) {
             let known = ties.entry([who.min(other), who.max(other)]).or_insert((who, other, relation, fact));
             if known.3.confidence < fact.confidence {
@@ -76,7 +78,12 @@ pub(super) fn of(story: &Story) -> Vec<Family<'_>> {
         let mut people = Vec::new();
         for (row, members) in rows.values().enumerate() {
             let left = (width - members.len() * COLUMN + COLUMN) / 2;
-            let person = |(column, &who): (usize, &Who)| Person { who, name: story.cast.name(who), x: left + column * COLUMN, y: row * ROW + 30 };
+            let person = |(column, &who): (usize, &Who)| Person {
+                who,
+                name: story.cast.name(who),
+                x: left + column * COLUMN,
+                y: row * ROW + 30,
+            };
             people.extend(members.iter().enumerate().map(person));
         }
         let place = |who: Who| people.iter().find(|person| person.who == who).map(|person| [person.x, person.y]);

@@ -23,7 +23,10 @@ fn scenes(story: &Story) -> Vec<(String, Range<usize>)> {
     for scenes in all.chunk_by(|a, b| chapter(a) == chapter(b)) {
         for (number, scene) in (1..).zip(scenes) {
             let title = &story.manuscript.chapters[chapter(scene)];
-            named.push((if scenes.len() > 1 { format!("{title}, scene {number}") } else { title.clone() }, scene.clone()));
+            named.push((
+                if scenes.len() > 1 { format!("{title}, scene {number}") } else { title.clone() },
+                scene.clone(),
+            ));
         }
     }
     named
@@ -32,7 +35,9 @@ fn scenes(story: &Story) -> Vec<(String, Range<usize>)> {
 /// The words with which a scene tells the time.
 fn times(story: &Story, scene: Range<usize>) -> String {
     let facts = scene.flat_map(|sentence| story.facts_of(sentence));
-    let told = facts.filter(|fact| ["time", "later"].contains(&fact.call.as_str()) && fact.standing == Standing::Narrated && fact.confidence >= 0.3);
+    let told = facts.filter(|fact| {
+        ["time", "later"].contains(&fact.call.as_str()) && fact.standing == Standing::Narrated && fact.confidence >= 0.3
+    });
     let mut words: Vec<&str> = told.map(|fact| fact.value.as_str()).collect();
     words.dedup();
     words.join("; ")

@@ -56,12 +56,14 @@ fn location(passage: &Passage) -> Value {
     let path = Path::new(&passage.file);
     let here = std::env::current_dir().unwrap_or_default();
     let relative = path.strip_prefix(&here).or_else(|_| path.strip_prefix(".")).unwrap_or(path);
-    let escaped = utf8_percent_encode(&relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"), IN_PATH).to_string();
+    let escaped =
+        utf8_percent_encode(&relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"), IN_PATH).to_string();
     let uri = if relative.is_absolute() { format!("file:///{}", escaped.trim_start_matches('/')) } else { escaped };
     let mut place = json!({ "physicalLocation": { "artifactLocation": { "uri": uri } }, "logicalLocations": [{ "name": passage.chapter }] });
     if matches!(Format::of(path), None | Some(Format::Plain | Format::Markdown)) {
         let (first, last) = (passage.line, passage.line + passage.quote.matches('\n').count());
-        place["physicalLocation"]["region"] = json!({ "startLine": first, "endLine": last, "snippet": { "text": passage.quote } });
+        place["physicalLocation"]["region"] =
+            json!({ "startLine": first, "endLine": last, "snippet": { "text": passage.quote } });
     } else {
         place["message"] = message(&passage.quote);
     }

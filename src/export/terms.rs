@@ -26,19 +26,32 @@ fn note(uses: &mut BTreeMap<String, Use>, word: &str, sentence: usize) {
 pub(super) fn of(story: &Story, is_rare: impl Fn(&str) -> bool) -> Terms {
     let (mut spellings, mut titles, mut places) = (BTreeMap::new(), BTreeMap::new(), BTreeSet::new());
     let is_a_name = |word: &words::Word| {
-        word.is_capitalised() && !words::is_function_word(&word.lower) && !calendar::is_calendar_word(&word.lower) && !names::is_title(&word.lower)
+        word.is_capitalised()
+            && !words::is_function_word(&word.lower)
+            && !calendar::is_calendar_word(&word.lower)
+            && !names::is_title(&word.lower)
     };
     for sentence in story.premise..story.len() {
         let (text, all) = (story.text(sentence), words::split(story.text(sentence)));
         all.iter().for_each(|word| note(&mut spellings, &word.lower, sentence));
-        let is_someone = |word: &words::Word| story.cast.mentions[sentence].iter().any(|mention| mention.who.is_some() && (mention.start..mention.end).contains(&word.start));
+        let is_someone = |word: &words::Word| {
+            story.cast.mentions[sentence]
+                .iter()
+                .any(|mention| mention.who.is_some() && (mention.start..mention.end).contains(&word.start))
+        };
         let is_term = |word: &words::Word| is_a_name(word) && !is_someone(word);
-        for run in all.chunk_by(|a, b| is_term(a) && is_term(b) && &text[a.end()..b.start] == " ").filter(|run| is_term(&run[0])) {
+        for run in all
+            .chunk_by(|a, b| is_term(a) && is_term(b) && &text[a.end()..b.start] == " ")
+            .filter(|run| is_term(&run[0]))
+        {
             let (before, title) = (text[..run[0].start].trim_end(), &text[run[0].start..run[run.len() - 1].end()]);
             // After anything else, a capital may only begin the sentence.
             if before.ends_with(|last: char| last.is_alphanumeric() || last == ',') {
                 note(&mut titles, title, sentence);
-                let is_there = story.facts_of(sentence).iter().any(|fact| ["at", "leave"].contains(&fact.call.as_str()) && fact.value.contains(title));
+                let is_there = story
+                    .facts_of(sentence)
+                    .iter()
+                    .any(|fact| ["at", "leave"].contains(&fact.call.as_str()) && fact.value.contains(title));
                 if is_there || phrases!("(in|at|to|from|near|towards?|reached|left)$").is_match(before) {
                     places.insert(title);
                 }
@@ -51,10 +64,13 @@ pub(super) fn of(story: &Story, is_rare: impl Fn(&str) -> bool) -> Terms {
     }
     let mut variants: Vec<_> = groups.into_values().filter(|group| group.len() > 1).collect();
     variants.extend(like_names(story));
-    let (places, mut unusual): (BTreeMap<_, _>, BTreeMap<_, _>) = titles.into_iter().partition(|(title, _)| places.contains(title.as_str()));
-    let named: BTreeSet<String> = places.keys().chain(unusual.keys()).flat_map(|title| words::split(title)).map(|word| word.lower).collect();
+    let (places, mut unusual): (BTreeMap<_, _>, BTreeMap<_, _>) =
+        titles.into_iter().partition(|(title, _)| places.contains(title.as_str()));
+    let named: BTreeSet<String> =
+        places.keys().chain(unusual.keys()).flat_map(|title| words::split(title)).map(|word| word.lower).collect();
     let is_invented = |(word, used): &(String, Use)| {
-        let is_plain = word.chars().all(char::is_alphabetic) && !named.contains(word) && story.cast.named(word).is_none();
+        let is_plain =
+            word.chars().all(char::is_alphabetic) && !named.contains(word) && story.cast.named(word).is_none();
         used.count > 1 && is_plain && is_rare(word) && is_rare(&words::stem(word))
     };
     unusual.extend(spellings.into_iter().filter(is_invented));
@@ -84,15 +100,22 @@ fn skeleton(word: &str) -> String {
 fn like_names(story: &Story) -> Vec<BTreeMap<String, Use>> {
     let mut parts: BTreeMap<String, Use> = BTreeMap::new();
     for form in story.cast.characters.iter().flat_map(|character| &character.forms) {
-        for (part, &sentence) in form.parts.iter().filter(|part| part.len() >= 5).flat_map(|part| form.uses.iter().map(move |used| (part, used))) {
+        for (part, &sentence) in form
+            .parts
+            .iter()
+            .filter(|part| part.len() >= 5)
+            .flat_map(|part| form.uses.iter().map(move |used| (part, used)))
+        {
             note(&mut parts, &words::capitalised(part), sentence);
         }
     }
     let parts: Vec<(String, Use)> = parts.into_iter().collect();
     let mut alike = Vec::new();
     for (index, one) in parts.iter().enumerate() {
-        let with_its_initial = parts[index + 1..].iter().take_while(|other| other.0.chars().next() == one.0.chars().next());
-        let near = with_its_initial.filter(|other| strsim::osa_distance(&one.0, &other.0) == 1 && other.0 != format!("{}s", one.0));
+        let with_its_initial =
+            parts[index + 1..].iter().take_while(|other| other.0.chars().next() == one.0.chars().next());
+        let near = with_its_initial
+            .filter(|other| strsim::osa_distance(&one.0, &other.0) == 1 && other.0 != format!("{}s", one.0));
         alike.extend(near.map(|other| BTreeMap::from([one.clone(), other.clone()])));
     }
     alike

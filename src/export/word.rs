@@ -34,7 +34,9 @@ impl Word {
             )
         };
         let defaults = r#"<w:docDefaults><w:rPrDefault><w:rPr><w:sz w:val="22"/></w:rPr></w:rPrDefault><w:pPrDefault><w:pPr><w:spacing w:after="100"/></w:pPr></w:pPrDefault></w:docDefaults>"#;
-        let refers = |kind: &str, target: &str| NO_RELATIONSHIPS.replace("</", &format!("{}</", relationship("r1", RELATIONS, kind, target)));
+        let refers = |kind: &str, target: &str| {
+            NO_RELATIONSHIPS.replace("</", &format!("{}</", relationship("r1", RELATIONS, kind, target)))
+        };
         let types = format!(
             r#"<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types"><Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>{}{}</Types>"#,
             content_type("word/document.xml", "document.main"),
@@ -45,8 +47,17 @@ impl Word {
             ("[Content_Types].xml", types),
             ("_rels/.rels", refers("officeDocument", "word/document.xml")),
             ("word/_rels/document.xml.rels", refers("styles", "styles.xml")),
-            ("word/document.xml", format!(r#"<w:document xmlns:w="{NAMESPACE}"><w:body>{}</w:body></w:document>"#, self.0)),
-            ("word/styles.xml", format!(r#"<w:styles xmlns:w="{NAMESPACE}">{defaults}{}</w:styles>"#, [(1, 34), (2, 26)].map(heading).concat())),
+            (
+                "word/document.xml",
+                format!(r#"<w:document xmlns:w="{NAMESPACE}"><w:body>{}</w:body></w:document>"#, self.0),
+            ),
+            (
+                "word/styles.xml",
+                format!(
+                    r#"<w:styles xmlns:w="{NAMESPACE}">{defaults}{}</w:styles>"#,
+                    [(1, 34), (2, 26)].map(heading).concat()
+                ),
+            ),
         ] {
             zip.start_file(name, SimpleFileOptions::default())?;
             write!(zip, "{DECLARATION}{xml}")?;

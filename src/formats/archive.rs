@@ -79,7 +79,11 @@ pub(crate) fn resolve(from: &str, target: &str) -> String {
     let mut steps: Vec<&str> = if target.starts_with('/') { Vec::new() } else { from.split('/').collect() };
     steps.pop();
     for step in target.split('/').filter(|step| !["", "."].contains(step)) {
-        if step == ".." { steps.pop(); } else { steps.push(step); }
+        if step == ".." {
+            steps.pop();
+        } else {
+            steps.push(step);
+        }
     }
     steps.join("/")
 }

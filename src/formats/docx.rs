@@ -145,7 +145,12 @@ impl Paragraph {
         if let Some(opening) = self.opening.clone() {
             let start = self.text.len();
             self.text += &text.replace('\n', " ");
-            self.pieces.push(Piece { text: start..self.text.len(), source, opening, properties: self.properties.clone() });
+            self.pieces.push(Piece {
+                text: start..self.text.len(),
+                source,
+                opening,
+                properties: self.properties.clone(),
+            });
         }
     }
 }

@@ -14,7 +14,8 @@ macro_rules! pattern {
 
 pub(super) fn read(text: &str) -> Document {
     let text = pattern!(r"\r\n?").replace_all(text.trim_start_matches('\u{feff}'), "\n");
-    let title_page = pattern!(r"(?i)\A\s*(title|credit|authors?|source|draft date|date|contact|copyright|notes):(.+\n?|\n)(.+\n?)*");
+    let title_page =
+        pattern!(r"(?i)\A\s*(title|credit|authors?|source|draft date|date|contact|copyright|notes):(.+\n?|\n)(.+\n?)*");
     let text = title_page.replace(&text, "");
     // The boneyard and notes, then sections, synopses and page breaks.
     let text = pattern!(r"(?s)/\*.*?\*/|(?m)^\[\[[^\]]*\]\][ \t]*\n|\[\[.*?\]\]").replace_all(&text, "");
@@ -25,7 +26,9 @@ pub(super) fn read(text: &str) -> Document {
     for block in pattern!(r"\n(( |\t+|   +)?\n)+").split(&text) {
         let lines: Vec<&str> = block.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
         let Some((first, rest)) = lines.split_first() else { continue };
-        if let Some(scene) = pattern!(r"(?i)^(?:\.(\w.*?)|((?:int|ext|est|int\.?/ext|i/e)[. ].*?))\s*(#[\w.-]+#)?$").captures(first) {
+        if let Some(scene) =
+            pattern!(r"(?i)^(?:\.(\w.*?)|((?:int|ext|est|int\.?/ext|i/e)[. ].*?))\s*(#[\w.-]+#)?$").captures(first)
+        {
             document.push(scene.get(1).or(scene.get(2)).map_or("", |title| title.as_str()), Role::Heading);
             action(rest, &mut document);
         } else if let Some(name) = speaker(first).filter(|_| !rest.is_empty()) {
@@ -49,7 +52,10 @@ fn action(lines: &[&str], document: &mut Document) {
 /// "MRS ALDOUS (V.O.) ^" is Mrs Aldous.
 fn speaker(line: &str) -> Option<String> {
     let name = line.split(['(', '^']).next()?.trim();
-    let is_cue = name == name.to_uppercase() && name != name.to_lowercase() && !name.starts_with(['!', '>', '~']) && !name.ends_with(':');
+    let is_cue = name == name.to_uppercase()
+        && name != name.to_lowercase()
+        && !name.starts_with(['!', '>', '~'])
+        && !name.ends_with(':');
     let spelt = || name.split(' ').map(|word| words::capitalised(&word.to_lowercase())).collect::<Vec<_>>().join(" ");
     name.strip_prefix('@').map(str::to_owned).or_else(|| is_cue.then(spelt))
 }

@@ -44,7 +44,10 @@ pub(super) fn read(html: &str, document: &mut Document) -> Parsed<()> {
             Token::StartTag(tag) => {
                 let name = String::from_utf8_lossy(&tag.name).into_owned();
                 // These may be left open in HTML, and the next block closes them.
-                let closes = |last: &String| (last == "p" && is_block(&name)) || (*last == name && ["li", "td", "tr", "dd", "dt"].contains(&&name[..]));
+                let closes = |last: &String| {
+                    (last == "p" && is_block(&name))
+                        || (*last == name && ["li", "td", "tr", "dd", "dt"].contains(&&name[..]))
+                };
                 let unclosed = open.iter().rposition(|name| is_block(name)).filter(|&at| closes(&open[at]));
                 if is_block(&name) && skipped_from.is_none() {
                     finish(&mut paragraph, &open, name == "hr");
@@ -52,7 +55,9 @@ pub(super) fn read(html: &str, document: &mut Document) -> Parsed<()> {
                 open.truncate(unclosed.unwrap_or(open.len()));
                 skipped_from = skipped_from.filter(|&from| from < open.len());
                 paragraph.extend((name == "br" && skipped_from.is_none()).then_some('\n'));
-                if tag.self_closing || word_set!("br hr img meta link input col area base wbr source embed").contains(&name[..]) {
+                if tag.self_closing
+                    || word_set!("br hr img meta link input col area base wbr source embed").contains(&name[..])
+                {
                     continue;
                 }
                 if open.len() == xml::DEEPEST {

@@ -65,9 +65,13 @@ impl Format {
             "html" | "htm" | "xhtml" => Self::Html,
             "fountain" => Self::Fountain,
             "scriv" | "scrivx" => Self::Scrivener,
-            "pdf" => Self::Other("is a PDF, which has lost its paragraphs; export the manuscript as .docx or plain text instead"),
+            "pdf" => Self::Other(
+                "is a PDF, which has lost its paragraphs; export the manuscript as .docx or plain text instead",
+            ),
             "doc" => Self::Other("is in Word's old format; open it and save it as .docx"),
-            "pages" | "wpd" | "fdx" | "gdoc" | "mobi" | "azw3" => Self::Other("is in a format that cannot be read; export it as .docx or plain text"),
+            "pages" | "wpd" | "fdx" | "gdoc" | "mobi" | "azw3" => {
+                Self::Other("is in a format that cannot be read; export it as .docx or plain text")
+            }
             _ => return None,
         })
     }

@@ -68,14 +68,20 @@ fn parse(mut rest: &[u8]) -> Parsed<Vec<(String, Role)>> {
             (b"{", _) => outer.push(reader.group),
             (b"}", _) if outer.len() <= 1 => break,
             (b"}", _) => (reader.group, reader.to_skip) = (outer.pop().unwrap_or_default(), 0),
-            (_, Some("bin")) => rest = rest.get(usize::try_from(number.unwrap_or(0)).unwrap_or(0)..).unwrap_or_default(),
-            (b"\\\n" | b"\\\r", _) | (_, Some("par" | "sect" | "page" | "cell")) => paragraphs.extend(reader.end_paragraph()),
+            (_, Some("bin")) => {
+                rest = rest.get(usize::try_from(number.unwrap_or(0)).unwrap_or(0)..).unwrap_or_default()
+            }
+            (b"\\\n" | b"\\\r", _) | (_, Some("par" | "sect" | "page" | "cell")) => {
+                paragraphs.extend(reader.end_paragraph())
+            }
             (_, Some(word)) => reader.control(word, number),
             (b"\\*", _) => reader.group.is_skipped = true,
             (b"\\~", _) => reader.character(0xa0),
             (b"\\_", _) => reader.character(b'-'.into()),
             (&[_, byte @ (b'\\' | b'{' | b'}')], _) => reader.byte(byte),
-            _ => part(3).and_then(|hex| u8::from_str_radix(hex, 16).ok()).into_iter().for_each(|byte| reader.byte(byte)),
+            _ => {
+                part(3).and_then(|hex| u8::from_str_radix(hex, 16).ok()).into_iter().for_each(|byte| reader.byte(byte))
+            }
         }
     }
     paragraphs.extend(reader.end_paragraph());
@@ -109,7 +115,19 @@ impl Reader {
                 self.to_skip = self.group.stand_ins;
             }
             _ => {
-                let names = ["line", "tab", "emspace", "enspace", "emdash", "endash", "lquote", "rquote", "ldblquote", "rdblquote", "bullet"];
+                let names = [
+                    "line",
+                    "tab",
+                    "emspace",
+                    "enspace",
+                    "emdash",
+                    "endash",
+                    "lquote",
+                    "rquote",
+                    "ldblquote",
+                    "rdblquote",
+                    "bullet",
+                ];
                 let found = names.into_iter().zip("\n   —–‘’“”•".encode_utf16()).find(|(name, _)| *name == word);
                 found.into_iter().for_each(|(_, unit)| self.character(unit));
             }
@@ -152,12 +170,14 @@ impl Reader {
         self.decode();
         let text = String::from_utf16_lossy(&std::mem::take(&mut self.units));
         let is_heading = self.group.is_outlined || self.headings.contains(&self.group.style);
-        (!self.contents.contains(&self.group.style)).then_some((text, if is_heading { Role::Heading } else { Role::Prose }))
+        (!self.contents.contains(&self.group.style))
+            .then_some((text, if is_heading { Role::Heading } else { Role::Prose }))
     }
 }
 
 fn code_page(number: i32) -> Option<&'static Encoding> {
-    let named = [(932, "shift_jis"), (936, "gbk"), (949, "euc-kr"), (950, "big5"), (10000, "macintosh"), (65001, "utf-8")];
+    let named =
+        [(932, "shift_jis"), (936, "gbk"), (949, "euc-kr"), (950, "big5"), (10000, "macintosh"), (65001, "utf-8")];
     let label = named.iter().find(|(known, _)| *known == number).map(|(_, label)| (*label).to_owned());
     Encoding::for_label(label.unwrap_or_else(|| format!("windows-{number}")).as_bytes())
 }

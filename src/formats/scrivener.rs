@@ -21,7 +21,8 @@ struct Item {
 pub(super) fn read(path: &Path, document: &mut Document) -> Result<Parsed<()>> {
     /// Style marks, placeholders, inline annotations and inline footnotes.
     static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"<!?\$[^<>]*>|(?s)\{\\Scrv_(annot|fn).*?\\end_Scrv_(annot|fn)\}|\{\\Scrv_ps=|\\end_Scrv_ps\}").unwrap()
+        Regex::new(r"<!?\$[^<>]*>|(?s)\{\\Scrv_(annot|fn).*?\\end_Scrv_(annot|fn)\}|\{\\Scrv_ps=|\\end_Scrv_ps\}")
+            .unwrap()
     });
     let binder = binder(path)?;
     let items = match draft(&read_text(&binder)?) {
@@ -54,7 +55,8 @@ fn binder(path: &Path) -> Result<PathBuf> {
     }
     let entries = std::fs::read_dir(path).map_err(|cause| Error::unreadable(path, &cause))?.flatten();
     let is_binder = |file: &PathBuf| {
-        Format::of(file) == Some(Format::Scrivener) && !file.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b".")
+        Format::of(file) == Some(Format::Scrivener)
+            && !file.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b".")
     };
     match &entries.map(|entry| entry.path()).filter(is_binder).collect::<Vec<_>>()[..] {
         [only] => Ok(only.clone()),

@@ -76,7 +76,9 @@ pub(super) fn too_deep() -> String {
 pub(crate) fn rows<const N: usize>(xml: &str, name: &str, attributes: [&str; N]) -> Parsed<Vec<[String; N]>> {
     let mut rows = Vec::new();
     walk(xml, |node, _| {
-        if let Node::Open(tag) = node && tag.name() == name {
+        if let Node::Open(tag) = node
+            && tag.name() == name
+        {
             rows.push(attributes.map(|attribute| tag.get(attribute).unwrap_or_default()));
         }
         true
@@ -86,5 +88,8 @@ pub(crate) fn rows<const N: usize>(xml: &str, name: &str, attributes: [&str; N])
 
 /// Text for an element or an attribute. XML has no way to write most control characters.
 pub(crate) fn escaped(text: &str) -> String {
-    quick_xml::escape::escape(text.replace(|char: char| char.is_control() || matches!(char, '\u{fffe}' | '\u{ffff}'), " ")).into_owned()
+    quick_xml::escape::escape(
+        text.replace(|char: char| char.is_control() || matches!(char, '\u{fffe}' | '\u{ffff}'), " "),
+    )
+    .into_owned()
 }

@@ -43,7 +43,9 @@ pub(super) fn of(mut lines: Vec<Line>) -> Vec<Block> {
                     && (!mid_sentence || (text.starts_with(char::is_uppercase) && !ends_sentence(text))))
                 || (alone
                     && !mid_sentence
-                    && (is_numeral(text) || (matter::is_heading(text) && !text.ends_with('.')) || ((!has_chapters || under_heading) && is_in_capitals(text))));
+                    && (is_numeral(text)
+                        || (matter::is_heading(text) && !text.ends_with('.'))
+                        || ((!has_chapters || under_heading) && is_in_capitals(text))));
             is_heading.then(|| Block::Heading(text.trim_matches(['#', ' ']).to_owned()))
         };
         if mark.is_some() || !runs_on {

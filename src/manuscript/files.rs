@@ -17,7 +17,10 @@ pub(super) fn list(paths: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>> {
         let (path, before) = (path.as_ref(), files.len());
         gather(path, 0, &mut files)?;
         if files.len() == before {
-            return Err(Error::Input(format!("{} holds no manuscript, such as a .docx, .md or .txt file.", path.display())));
+            return Err(Error::Input(format!(
+                "{} holds no manuscript, such as a .docx, .md or .txt file.",
+                path.display()
+            )));
         }
     }
     Ok(files)
@@ -48,10 +51,51 @@ fn gather(path: &Path, depth: usize, files: &mut Vec<PathBuf>) -> Result<()> {
     let mut entries = std::fs::read_dir(path)
         .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>())
         .map_err(|cause| Error::unreadable(path, &cause))?;
-    // Hidden files, and the lock files of word processors.
-    entries.retain(|entry| !entry.file_name().unwrap_or_default().to_string_lossy().starts_with(['.', '~']));
-    entries.sort_by(|a, b| alphanumeric_sort::compare_str(sort_name(a), sort_name(b)).then_with(|| a.cmp(b)));
+    entries.retain(|entry| !is_hidden(entry));
+    sort(&mut entries);
     entries.iter().try_for_each(|entry| gather(entry, depth + 1, files))
+}
+
+/// Also the lock files of word processors.
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().unwrap_or_default().to_string_lossy().starts_with(['.', '~'])
+}
+
+fn sort(paths: &mut [PathBuf]) {
+    paths.sort_by(|a, b| alphanumeric_sort::compare_str(sort_name(a), sort_name(b)).then_with(|| a.cmp(b)));
+}
+
+/// Every file that opening these paths may read, those inside a Scrivener project too.
+pub(crate) fn files_under(paths: &[PathBuf]) -> Vec<PathBuf> {
+    let whole = |path: &PathBuf| {
+        let is_binder = Format::of(path) == Some(Format::Scrivener) && path.is_file();
+        let walk =
+            walkdir::WalkDir::new(if is_binder { crate::project::parent(path) } else { path }).follow_links(true);
+        let shown = walk
+            .max_depth(2 * DEEPEST_FOLDER)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path()));
+        let files = shown.flatten().filter(|entry| !entry.file_type().is_dir()).map(walkdir::DirEntry::into_path);
+        files.chain(Some(path.clone()).filter(|path| !path.is_dir()))
+    };
+    paths.iter().flat_map(whole).collect()
+}
+
+/// Text or Markdown, and not a repository's own notes.
+pub(crate) fn is_plain_chapter(path: &Path) -> bool {
+    let is_notes = crate::english::phrases!("^(readme|licen[cs]e|changelog)$")
+        .is_match(&path.file_stem().unwrap_or_default().to_string_lossy());
+    matches!(Format::of(path), Some(Format::Plain | Format::Markdown)) && !is_hidden(path) && !is_notes
+}
+
+/// Those in the folder itself, with some that may not have been saved yet, in order.
+pub(crate) fn plain_chapters(folder: &Path, mut chapters: Vec<PathBuf>) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    chapters.extend(entries.filter(|path| is_plain_chapter(path) && path.is_file()));
+    sort(&mut chapters);
+    chapters.dedup();
+    chapters
 }
 
 /// "Chapter Two" sorts as "chapter 2", a prologue first and an epilogue last.

@@ -15,7 +15,7 @@ pub(super) struct Line {
 }
 
 /// Each line with its ending: LF, CRLF or CR.
-pub(super) fn ranges(text: &str) -> impl Iterator<Item = Range<usize>> + '_ {
+pub(crate) fn ranges(text: &str) -> impl Iterator<Item = Range<usize>> + '_ {
     static LINE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[^\r\n]*(\r\n|\r|\n)|[^\r\n]+").unwrap());
     LINE.find_iter(text).map(|line| line.range())
 }
@@ -34,7 +34,9 @@ pub(super) fn of_document(document: &Document) -> Vec<Line> {
     for (span, role) in &document.paragraphs {
         let text = &document.text[span.clone()];
         // Words that the file does not have take up none of it, so that they are never quoted.
-        let added = |words: &str, at: usize| words.chars().map(|char| Glyph { char, start: at as u32, end: at as u32 }).collect::<Vec<_>>();
+        let added = |words: &str, at: usize| {
+            words.chars().map(|char| Glyph { char, start: at as u32, end: at as u32 }).collect::<Vec<_>>()
+        };
         match *role {
             Role::Break => lines.push(glyphs("#", span.start)),
             Role::Speech(name) => {

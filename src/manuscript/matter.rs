@@ -46,7 +46,8 @@ pub(super) fn drop_sections(blocks: &mut Vec<Block>) {
         let count = if phrases!("contents").is_match(title) {
             entries(after)
         } else {
-            let end = after.iter().position(|block| matches!(block, Block::Heading(_))).or(has_story.then_some(after.len()));
+            let end =
+                after.iter().position(|block| matches!(block, Block::Heading(_))).or(has_story.then_some(after.len()));
             end.filter(|&end| after[..end].iter().map(length).sum::<usize>() <= LONGEST_MATTER).unwrap_or(0)
         };
         is_dropped[index + 1..][..count].fill(true);
@@ -61,7 +62,8 @@ fn entries(blocks: &[Block]) -> usize {
         Block::Paragraph(glyphs) => {
             let text = prose::text(glyphs);
             let is_numbered = phrases!(r"^(chapter )?([0-9]+|[ivxlc]+\.)|[0-9]$").is_match(&text);
-            (is_numbered || !ends_sentence(&text) || is_title(&text)) && (glyphs.len() <= LONGEST_ENTRY || !ends_sentence(&text))
+            (is_numbered || !ends_sentence(&text) || is_title(&text))
+                && (glyphs.len() <= LONGEST_ENTRY || !ends_sentence(&text))
         }
         _ => true,
     };
@@ -70,19 +72,24 @@ fn entries(blocks: &[Block]) -> usize {
 }
 
 fn is_title(text: &str) -> bool {
-    words::split(text).iter().all(|word| !word.text.starts_with(char::is_lowercase) || words::is_function_word(&word.lower))
+    words::split(text)
+        .iter()
+        .all(|word| !word.text.starts_with(char::is_lowercase) || words::is_function_word(&word.lower))
 }
 
 /// What stands above the first sentence: a title, a byline, a word count, a dedication or a notice of copyright.
 pub(super) fn drop_title_page(blocks: &mut Vec<Block>) {
     let is_credit = phrases!(r"^(by|a novel|a (short )?story|copyright)|[0-9] words$|[\w.]+@[\w.]+$");
-    let is_notice = phrases!(r"all rights reserved|is a work of fiction|^isbn|^copyright\W+(c\W+)?[0-9]{4}|^(first published|produced by|transcribed from|e-?text prepared)");
+    let is_notice = phrases!(
+        r"all rights reserved|is a work of fiction|^isbn|^copyright\W+(c\W+)?[0-9]{4}|^(first published|produced by|transcribed from|e-?text prepared)"
+    );
     let has_chapters = blocks.iter().take(40).any(|block| matches!(block, Block::Heading(title) if opens_story(title)));
     let belongs = |block: &Block| match block {
         Block::Paragraph(glyphs) => {
             let text = prose::text(glyphs);
             let is_short = glyphs.len() <= 70 && !text.contains([':', '"']);
-            let is_dedication = has_chapters && phrases!(r"^((for|to) (my|(?-i:\p{Lu})\w+)|in memory of|dedicated to)").is_match(&text);
+            let is_dedication =
+                has_chapters && phrases!(r"^((for|to) (my|(?-i:\p{Lu})\w+)|in memory of|dedicated to)").is_match(&text);
             (is_short && (is_dedication || (!ends_sentence(&text) && (is_title(&text) || is_credit.is_match(&text)))))
                 || (glyphs.len() < 1000 && (is_notice.is_match(&text) || text.starts_with('©')))
         }

@@ -13,7 +13,8 @@ mod sentences;
 use crate::formats::{self, Document, Format};
 use crate::{Error, Result};
 use blocks::Block;
-pub(crate) use files::{check_size, read_bytes, read_text};
+pub(crate) use files::{check_size, files_under, is_plain_chapter, plain_chapters, read_bytes, read_text};
+pub(crate) use lines::ranges as line_ranges;
 use serde::Serialize;
 use std::ops::Range;
 use std::path::Path;
@@ -105,7 +106,14 @@ impl Manuscript {
     /// Sentences that stand for spans of some other file, as a story bible's facts do.
     pub(crate) fn of_notes(name: &str, text: &str, chapter: &str, notes: Vec<(Range<usize>, String)>) -> Self {
         let sentence = |(paragraph, (span, note)): (usize, (_, String))| Sentence {
-            text: as_prose(&note), speech: Vec::new(), paragraph, section: 0, chapter: 0, span, source: 0, printed: None,
+            text: as_prose(&note),
+            speech: Vec::new(),
+            paragraph,
+            section: 0,
+            chapter: 0,
+            span,
+            source: 0,
+            printed: None,
         };
         Self {
             sources: vec![Source::new(name, text.to_owned(), false)],
@@ -127,7 +135,8 @@ impl Manuscript {
     pub(crate) fn passage(&self, index: usize) -> Passage {
         let sentence = &self.sentences[index];
         let source = &self.sources[sentence.source];
-        let in_file = || (source.line_starts.partition_point(|&start| start <= sentence.span.start), sentence.span.start);
+        let in_file =
+            || (source.line_starts.partition_point(|&start| start <= sentence.span.start), sentence.span.start);
         let (line, start) = sentence.printed.unwrap_or_else(in_file);
         Passage {
             file: source.name.clone(),
@@ -144,6 +153,12 @@ impl Manuscript {
         &self.sources[sentence.source].text[sentence.span.clone()]
     }
 
+    /// The name and the text of a sentence's file.
+    pub(crate) fn source(&self, index: usize) -> (&str, &str) {
+        let source = &self.sources[self.sentences[index].source];
+        (&source.name, &source.text)
+    }
+
     /// The files that these sentences are from, in order.
     pub(crate) fn files(&self, sentences: Range<usize>) -> Vec<&str> {
         let by_file = self.sentences[sentences].chunk_by(|a, b| a.source == b.source);
@@ -156,10 +171,11 @@ impl Manuscript {
         added.sort_by_key(|(after, _)| std::cmp::Reverse(*after));
         for (after, text) in added {
             let Sentence { paragraph, section, chapter, .. } = self.sentences[after];
-            let (new, source) = (Self::from_text("added.txt", &text)?, copy.sources.len());
+            let (new, source) = (Self::from_text("the new paragraph", &text)?, copy.sources.len());
             let at = copy.sentences.partition_point(|sentence| sentence.paragraph <= paragraph);
             copy.sentences[at..].iter_mut().for_each(|later| later.paragraph += 1);
-            let placed = |sentence: Sentence| Sentence { paragraph: paragraph + 1, section, chapter, source, ..sentence };
+            let placed =
+                |sentence: Sentence| Sentence { paragraph: paragraph + 1, section, chapter, source, ..sentence };
             copy.sentences.splice(at..at, new.sentences.into_iter().map(placed));
             copy.sources.extend(new.sources);
         }
@@ -176,7 +192,9 @@ impl Manuscript {
 
     /// With each chapter named after the book too.
     pub(crate) fn in_series(&self) -> Self {
-        let named = |chapter: &String| if *chapter == self.title { chapter.clone() } else { format!("{}, {chapter}", self.title) };
+        let named = |chapter: &String| {
+            if *chapter == self.title { chapter.clone() } else { format!("{}, {chapter}", self.title) }
+        };
         Self { chapters: self.chapters.iter().map(named).collect(), ..self.clone() }
     }
 
@@ -268,7 +286,7 @@ impl Manuscript {
                             chapter: self.chapters.len() - 1,
                             span: glyphs[0].start as usize..glyphs[glyphs.len() - 1].end as usize,
                             source: self.sources.len(),
-printed: None,
+                            printed: None,
                         });
                     }
                     paragraph += 1;
@@ -285,7 +303,12 @@ fn stem(name: &str) -> String {
 
 impl Source {
     fn new(name: &str, text: String, is_converted: bool) -> Self {
-        Self { name: name.to_owned(), line_starts: lines::ranges(&text).map(|line| line.start).collect(), text, is_converted }
+        Self {
+            name: name.to_owned(),
+            line_starts: lines::ranges(&text).map(|line| line.start).collect(),
+            text,
+            is_converted,
+        }
     }
 }
 

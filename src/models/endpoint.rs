@@ -2,8 +2,8 @@
 //! nowhere else, so redirects are not followed.
 
 use super::writer::{Sampling, Written};
-use crate::workers::Done;
 use crate::error::OrModelError;
+use crate::workers::Done;
 use crate::{Error, Result};
 use reqwest::blocking::{Client, RequestBuilder};
 use reqwest::{StatusCode, Url};
@@ -35,9 +35,10 @@ pub(crate) type Outcome<T> = std::result::Result<T, String>;
 impl Endpoint {
     /// `url` may be the server alone, its `/v1`, or the whole route.
     pub fn new(url: &str, timeout: Duration, at_once: usize) -> Result<Self> {
-        let mut base = Url::parse(url).ok().filter(|url| ["http", "https"].contains(&url.scheme())).ok_or_else(|| {
-            Error::Input("The endpoint must be an address such as http://localhost:8080/v1.".into())
-        })?;
+        let mut base = Url::parse(url)
+            .ok()
+            .filter(|url| ["http", "https"].contains(&url.scheme()))
+            .ok_or_else(|| Error::Input("The endpoint must be an address such as http://localhost:8080/v1.".into()))?;
         let path = base.path().trim_end_matches('/').trim_end_matches("/completions").trim_end_matches("/chat");
         base.set_path(&if path.is_empty() { "/v1".into() } else { path.to_owned() });
         let mut builder = Client::builder().redirect(reqwest::redirect::Policy::none());
@@ -58,7 +59,8 @@ impl Endpoint {
     /// The model of a server that has just one.
     pub fn only_model(&self) -> Result<String> {
         let listed = self.send(|| self.client.get(self.route("models")))?.unwrap_or_default();
-        let names: Vec<&str> = listed["data"].as_array().into_iter().flatten().filter_map(|one| one["id"].as_str()).collect();
+        let names: Vec<&str> =
+            listed["data"].as_array().into_iter().flatten().filter_map(|one| one["id"].as_str()).collect();
         match names[..] {
             [only] => Ok(only.to_owned()),
             _ => Err(self.failure(&format!("lists {} models, so name one with --model", names.len()))),
@@ -66,7 +68,13 @@ impl Endpoint {
     }
 
     /// `turns` are roles and their texts.
-    pub fn chat(&self, model: &str, turns: &[(&str, &str)], most_tokens: usize, sampling: Sampling) -> Result<Outcome<Written>> {
+    pub fn chat(
+        &self,
+        model: &str,
+        turns: &[(&str, &str)],
+        most_tokens: usize,
+        sampling: Sampling,
+    ) -> Result<Outcome<Written>> {
         let messages: Vec<Value> = turns.iter().map(|(role, text)| json!({ "role": role, "content": text })).collect();
         let Sampling { temperature, top_p, seed } = sampling;
         let body = json!({ "model": model, "messages": messages, "max_tokens": most_tokens, "temperature": temperature, "top_p": top_p, "seed": seed });
@@ -74,9 +82,12 @@ impl Endpoint {
             Ok(reply) => reply,
             Err(cause) => return Ok(Err(cause)),
         };
-        let choice = reply["choices"].get(0).ok_or_else(|| self.failure("did not answer as an OpenAI-compatible server does"))?;
+        let choice = reply["choices"]
+            .get(0)
+            .ok_or_else(|| self.failure("did not answer as an OpenAI-compatible server does"))?;
         let bytes = turns.iter().map(|(_, text)| text.len() as u64).sum::<u64>();
-        if reply["usage"]["prompt_tokens"].as_u64().is_some_and(|count| count > 0 && count < bytes / MOST_BYTES_A_TOKEN) {
+        if reply["usage"]["prompt_tokens"].as_u64().is_some_and(|count| count > 0 && count < bytes / MOST_BYTES_A_TOKEN)
+        {
             return Err(self.failure("read only part of the prompt; give its model a longer context"));
         }
         let is_cut = ["length", "content_filter"].iter().any(|reason| choice["finish_reason"] == *reason);
@@ -85,7 +96,12 @@ impl Endpoint {
     }
 
     /// With several requests under way at once.
-    pub fn each<T: Sync, R: Send>(&self, items: &[T], work: impl Fn(&T) -> Result<R> + Sync, done: Done<R>) -> Result<()> {
+    pub fn each<T: Sync, R: Send>(
+        &self,
+        items: &[T],
+        work: impl Fn(&T) -> Result<R> + Sync,
+        done: Done<R>,
+    ) -> Result<()> {
         crate::workers::each(items, self.at_once, || Ok(()), |(), item| work(item), done)
     }
 
@@ -102,7 +118,9 @@ impl Endpoint {
             let stalled = format!("did not answer within {} s (see --timeout)", self.timeout.as_secs());
             let (problem, tries) = match request.send() {
                 Err(cause) if cause.is_builder() => (format!("cannot be sent the key in {KEY_VARIABLE}"), 1),
-                Err(cause) if cause.is_connect() => ("cannot be reached; is the server running".into(), TRIES_WITHOUT_ANSWER),
+                Err(cause) if cause.is_connect() => {
+                    ("cannot be reached; is the server running".into(), TRIES_WITHOUT_ANSWER)
+                }
                 Err(cause) if cause.is_timeout() => (stalled, TRIES_WITHOUT_ANSWER),
                 Err(_) => ("broke off the connection".into(), TRIES),
                 Ok(response) => {
@@ -132,7 +150,8 @@ impl Endpoint {
     /// What went wrong and how often to try; `None` if the request was only too long.
     fn refusal(&self, status: StatusCode, reply: &Value) -> Option<(String, u32)> {
         let said = [&reply["error"]["message"], &reply["error"], &reply["message"]].into_iter().find_map(Value::as_str);
-        let said: String = self.without_key(said.unwrap_or_default()).replace(char::is_control, " ").chars().take(200).collect();
+        let said: String =
+            self.without_key(said.unwrap_or_default()).replace(char::is_control, " ").chars().take(200).collect();
         let reason = if said.is_empty() { String::new() } else { format!(" ({})", said.trim_end_matches('.')) };
         Some(match status.as_u16() {
             413 => return None,

@@ -164,7 +164,11 @@ fn describe(file: &mut Writer, config: &Config, tokenizer: Tokenizer) -> Result<
         ] {
             sys::gguf_set_val_u32(file.gguf, key.as_ptr(), value);
         }
-        sys::gguf_set_val_f32(file.gguf, c"llama.attention.layer_norm_rms_epsilon".as_ptr(), config.rms_norm_eps * config.dilution());
+        sys::gguf_set_val_f32(
+            file.gguf,
+            c"llama.attention.layer_norm_rms_epsilon".as_ptr(),
+            config.rms_norm_eps * config.dilution(),
+        );
         sys::gguf_set_val_f32(file.gguf, c"llama.rope.freq_base".as_ptr(), config.rope_theta);
         sys::gguf_set_val_bool(file.gguf, c"tokenizer.ggml.add_bos_token".as_ptr(), false);
         sys::gguf_set_arr_data(

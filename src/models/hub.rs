@@ -38,7 +38,8 @@ impl Source {
         let (owner, name) = hf_hub::split_id(&self.repository);
         let repository = client()?.model(owner, name);
         let bytes = self.files.values().map(|pin| pin.bytes).sum();
-        let meter = Arc::new(Meter { progress: progress.clone(), name: self.repository.clone(), bytes, bar: OnceLock::new() });
+        let meter =
+            Arc::new(Meter { progress: progress.clone(), name: self.repository.clone(), bytes, bar: OnceLock::new() });
         let mut folder = PathBuf::new();
         for (file, pin) in &self.files {
             let download = |afresh: bool| {
@@ -66,7 +67,9 @@ impl Source {
 pub(super) fn unpinned(owner: &str, name: &str, file: &str, progress: &Progress) -> Result<PathBuf> {
     let (repository, name) = (client()?.model(owner, name), format!("{owner}/{name}"));
     let meter = Arc::new(Meter { progress: progress.clone(), name: name.clone(), bytes: 0, bar: OnceLock::new() });
-    let download = |is_here: bool| repository.download_file().filename(file).local_files_only(is_here).progress(meter.clone()).send();
+    let download = |is_here: bool| {
+        repository.download_file().filename(file).local_files_only(is_here).progress(meter.clone()).send()
+    };
     download(true).or_else(|_| download(false)).map_err(|cause| failure(&name, &cause))
 }
 

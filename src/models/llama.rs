@@ -8,8 +8,8 @@ use llama_cpp_2::context::LlamaContext;
 use llama_cpp_2::context::params::{LlamaContextParams, LlamaPoolingType};
 use llama_cpp_2::llama_backend::LlamaBackend;
 use llama_cpp_2::llama_batch::LlamaBatch;
-use llama_cpp_2::model::{LlamaChatMessage, LlamaChatTemplate, LlamaModel};
 use llama_cpp_2::model::params::LlamaModelParams;
+use llama_cpp_2::model::{LlamaChatMessage, LlamaChatTemplate, LlamaModel};
 use llama_cpp_2::token::LlamaToken;
 use std::num::NonZeroU32;
 use std::path::Path;
@@ -120,7 +120,8 @@ impl LanguageModel {
         let own = self.model.chat_template(None).ok().and_then(frame);
         let frame = own.or_else(|| frame(LlamaChatTemplate::new("chatml").ok()?)).unwrap_or_default();
         let (before, after) = frame.split_once(MARK).unwrap_or_default();
-        let [before, after] = [(before, true), (after, false)].map(|(text, is_start)| self.encode(text.as_bytes(), is_start, true));
+        let [before, after] =
+            [(before, true), (after, false)].map(|(text, is_start)| self.encode(text.as_bytes(), is_start, true));
         [before, self.tokens(message.as_bytes()), after, self.tokens(opening.as_bytes())].concat()
     }
 
@@ -189,7 +190,11 @@ impl Decoder<'_> {
     pub fn forget(&mut self, sequence: usize, length: usize) -> Result<()> {
         let is_cut = self.context.clear_kv_cache_seq(Some(sequence as u32), Some(length as u32), None);
         // A recurrent model cannot go back.
-        is_cut.is_ok_and(|is_cut| is_cut).then_some(()).ok_or("it is not a plain transformer").or_could_not("rewind the model")
+        is_cut
+            .is_ok_and(|is_cut| is_cut)
+            .then_some(())
+            .ok_or("it is not a plain transformer")
+            .or_could_not("rewind the model")
     }
 
     /// The probability of each token after step `index` of the last `feed`.

@@ -5,15 +5,15 @@ mod bart;
 pub(crate) mod clash;
 pub(crate) mod endpoint;
 pub(crate) mod entailment;
-pub(crate) mod prompter;
-pub(crate) mod writer;
 pub(crate) mod gguf;
 pub(crate) mod hub;
 pub(crate) mod llama;
 mod onnx;
 mod pair;
+pub(crate) mod prompter;
 mod runtime;
 mod weights;
+pub(crate) mod writer;
 
 use crate::Result;
 use crate::error::OrModelError;
@@ -75,7 +75,8 @@ mod tests {
     #[test]
     fn an_unfinished_conversion_is_never_taken_for_a_model() {
         let folder = tempfile::tempdir().unwrap();
-        let models = Models { folder: folder.path().into(), threads: 1, progress: Progress::default(), are_absent: false };
+        let models =
+            Models { folder: folder.path().into(), threads: 1, progress: Progress::default(), are_absent: false };
         let killed = models.once("model", |draft| {
             fs::write(draft.join("half"), "").unwrap();
             Err(crate::Error::Model("killed".into()))

@@ -5,8 +5,8 @@ use super::hub::{self, Source};
 use super::llama::LanguageModel;
 use super::writer::{self, Next, Request, Sampling, Writer, Written};
 use super::{Models, gguf};
-use crate::workers::Done;
 use crate::definitions::Definitions;
+use crate::workers::Done;
 use crate::{Error, Options, Result, hash};
 use serde::Deserialize;
 use std::io::{Read, Seek, SeekFrom};
@@ -121,9 +121,11 @@ impl Prompter {
             return self.reply(messages, "", 8, &mut |index, reply| done(index, reply.and_then(word)));
         }
         let model = self.load()?;
-        let (mut writer, [yes, no]) = (Writer::new(&model)?, ["Yes", "No"].map(|word| model.tokens(word.as_bytes())[0]));
+        let (mut writer, [yes, no]) =
+            (Writer::new(&model)?, ["Yes", "No"].map(|word| model.tokens(word.as_bytes())[0]));
         for (index, message) in messages.iter().enumerate() {
-            let chance = writer.logits(&model.turn(message, "")).map(|logits| 1.0 / (1.0 + (logits[no] - logits[yes]).exp()));
+            let chance =
+                writer.logits(&model.turn(message, "")).map(|logits| 1.0 / (1.0 + (logits[no] - logits[yes]).exp()));
             done(index, chance.map_err(|cause| cause.to_string()))?;
         }
         Ok(())
@@ -153,7 +155,9 @@ fn name_of(path: &Path) -> Result<String> {
         Ok((magic, hash::of_parts([&size.to_le_bytes()[..], &tail])))
     };
     match sample().map_err(|cause| Error::unreadable(path, &cause))? {
-        ([b'G', b'G', b'U', b'F'], hash) => Ok(format!("{}@{}", path.file_name().unwrap_or_default().display(), &hash[..16])),
+        ([b'G', b'G', b'U', b'F'], hash) => {
+            Ok(format!("{}@{}", path.file_name().unwrap_or_default().display(), &hash[..16]))
+        }
         _ => Err(Error::Input(format!("{} is not a GGUF file.", path.display()))),
     }
 }

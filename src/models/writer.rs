@@ -71,7 +71,15 @@ fn shared(one: &[Token], other: &[Token]) -> usize {
 impl<'a> Writer<'a> {
     pub fn new(model: &'a LanguageModel) -> Result<Self> {
         let (decoder, lanes) = (model.decoder(ROOM, model.models.threads)?, vec![Vec::new(); LANES]);
-        Ok(Self { model, decoder, pieces: model.pieces(), lanes, pending: Vec::new(), waiting: Vec::new(), live: Vec::new() })
+        Ok(Self {
+            model,
+            decoder,
+            pieces: model.pieces(),
+            lanes,
+            pending: Vec::new(),
+            waiting: Vec::new(),
+            live: Vec::new(),
+        })
     }
 
     /// Its lane must not be in use.
@@ -94,7 +102,8 @@ impl<'a> Writer<'a> {
         self.decoder.clear();
         self.pending.clear();
         self.lanes.iter_mut().for_each(Vec::clear);
-        let requests: Vec<Request> = self.live.drain(..).map(|live| live.request).chain(self.waiting.drain(..)).collect();
+        let requests: Vec<Request> =
+            self.live.drain(..).map(|live| live.request).chain(self.waiting.drain(..)).collect();
         if let [only] = &requests[..] {
             return vec![(only.lane, Err(cause))];
         }
@@ -119,7 +128,12 @@ impl<'a> Writer<'a> {
             let Request { lane, prompt, most_tokens, .. } = &self.waiting[index];
             self.take_prompt(*lane, &prompt.clone(), *most_tokens)?;
         }
-        let live = |request: Request<'a>| Live { random: fastrand::Rng::with_seed(request.sampling.seed), request, text: Vec::new(), tokens: 0 };
+        let live = |request: Request<'a>| Live {
+            random: fastrand::Rng::with_seed(request.sampling.seed),
+            request,
+            text: Vec::new(),
+            tokens: 0,
+        };
         self.live.extend(self.waiting.drain(..).map(live));
         let mut done = Vec::new();
         while done.is_empty() && !self.live.is_empty() {
@@ -153,11 +167,13 @@ impl<'a> Writer<'a> {
         let (more, donor) = (0..LANES).map(|at| (shared(&self.lanes[at], prompt), at)).max().unwrap_or_default();
         // A few tokens are not worth a smaller batch.
         if more > kept + 8 {
-            let unseen: Vec<Step> = self.pending.extract_if(.., |step| step.sequence == donor && !step.wants_logits).collect();
+            let unseen: Vec<Step> =
+                self.pending.extract_if(.., |step| step.sequence == donor && !step.wants_logits).collect();
             if !unseen.is_empty() {
                 self.decoder.feed(&unseen)?;
             }
-            kept = more.min(self.lanes[donor].len() - usize::from(self.pending.iter().any(|step| step.sequence == donor)));
+            kept =
+                more.min(self.lanes[donor].len() - usize::from(self.pending.iter().any(|step| step.sequence == donor)));
             self.decoder.forget(lane, 0)?;
             self.decoder.branch(donor, lane, kept)?;
         }
@@ -174,26 +190,33 @@ impl<'a> Writer<'a> {
     }
 }
 
-fn choose(model: &LanguageModel, pieces: &[Vec<u8>], logits: &[f32], request: &Request, text: &[u8], random: &mut fastrand::Rng) -> Result<(Token, Next)> {
-        let judged = |&token: &Token| {
-            let verdict = match &pieces[token][..] {
-                _ if model.is_end(token) && (request.rule)(&[text, b"\n\n"].concat()) != Next::Refuse => Next::Stop,
-                [] => Next::Refuse,
-                piece => (request.rule)(&[text, piece].concat()),
-            };
-            (verdict != Next::Refuse).then_some((token, verdict))
+fn choose(
+    model: &LanguageModel,
+    pieces: &[Vec<u8>],
+    logits: &[f32],
+    request: &Request,
+    text: &[u8],
+    random: &mut fastrand::Rng,
+) -> Result<(Token, Next)> {
+    let judged = |&token: &Token| {
+        let verdict = match &pieces[token][..] {
+            _ if model.is_end(token) && (request.rule)(&[text, b"\n\n"].concat()) != Next::Refuse => Next::Stop,
+            [] => Next::Refuse,
+            piece => (request.rule)(&[text, piece].concat()),
         };
-        let by_logit = |a: &Token, b: &Token| logits[*b].total_cmp(&logits[*a]);
-        let mut ranked: Vec<Token> = (0..logits.len()).collect();
-        let (likeliest, ..) = ranked.select_nth_unstable_by(LIKELIEST, by_logit);
-        likeliest.sort_unstable_by(by_logit);
-        let mut allowed: Vec<(Token, Next)> = likeliest.iter().filter_map(judged).collect();
-        if allowed.is_empty() {
-            ranked.sort_unstable_by(by_logit);
-            allowed.extend(ranked.iter().find_map(judged));
-        }
-        let index = request.sampling.draw(&allowed.iter().map(|(token, _)| logits[*token]).collect::<Vec<_>>(), random);
-        allowed.get(index).copied().ok_or_else(|| Error::Model("The model had no token that the schema allows.".into()))
+        (verdict != Next::Refuse).then_some((token, verdict))
+    };
+    let by_logit = |a: &Token, b: &Token| logits[*b].total_cmp(&logits[*a]);
+    let mut ranked: Vec<Token> = (0..logits.len()).collect();
+    let (likeliest, ..) = ranked.select_nth_unstable_by(LIKELIEST, by_logit);
+    likeliest.sort_unstable_by(by_logit);
+    let mut allowed: Vec<(Token, Next)> = likeliest.iter().filter_map(judged).collect();
+    if allowed.is_empty() {
+        ranked.sort_unstable_by(by_logit);
+        allowed.extend(ranked.iter().find_map(judged));
+    }
+    let index = request.sampling.draw(&allowed.iter().map(|(token, _)| logits[*token]).collect::<Vec<_>>(), random);
+    allowed.get(index).copied().ok_or_else(|| Error::Model("The model had no token that the schema allows.".into()))
 }
 
 impl Sampling {

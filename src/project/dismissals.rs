@@ -41,7 +41,9 @@ pub(crate) struct Dismissals {
 
 /// Of some sentences, whatever their order and punctuation. It is stored, so it must never change.
 pub(crate) fn mark<'a>(sentences: impl IntoIterator<Item = &'a str>) -> String {
-    let letters = |sentence: &str| manuscript::as_prose(sentence).to_lowercase().replace(|char: char| !char.is_alphanumeric(), "");
+    let letters = |sentence: &str| {
+        manuscript::as_prose(sentence).to_lowercase().replace(|char: char| !char.is_alphanumeric(), "")
+    };
     hash::of_parts(sentences.into_iter().map(letters).collect::<BTreeSet<_>>())[..12].to_owned()
 }
 
@@ -51,7 +53,9 @@ fn wording(message: &str) -> BTreeSet<String> {
 
 impl Dismissals {
     pub fn load(path: Option<&Path>) -> Result<Self> {
-        let Some((path, text)) = path.zip(path.map(super::read).transpose()?.flatten()) else { return Ok(Self::default()) };
+        let Some((path, text)) = path.zip(path.map(super::read).transpose()?.flatten()) else {
+            return Ok(Self::default());
+        };
         let File { dismissed, .. } = parse_toml(&path.to_string_lossy(), &text)?;
         Ok(dismissed.iter().collect())
     }
@@ -62,7 +66,8 @@ impl Dismissals {
             let cited = sentences.iter().filter_map(|sentence| self.messages.get(&mark([*sentence])));
             cited.flatten().any(|dismissed| *dismissed == wording(message))
         };
-        !self.marks.is_empty() && (self.marks.contains(&mark(sentences.iter().copied())) || message.is_some_and(repeats))
+        !self.marks.is_empty()
+            && (self.marks.contains(&mark(sentences.iter().copied())) || message.is_some_and(repeats))
     }
 }
 

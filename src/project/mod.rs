@@ -3,6 +3,7 @@
 
 pub(crate) mod bible;
 pub(crate) mod dismissals;
+pub(crate) mod job;
 pub(crate) mod settings;
 
 use crate::formats::Format;

@@ -10,9 +10,9 @@ mod question;
 mod trained;
 mod windows;
 
-use crate::workers::Done;
 use crate::progress::Progress;
 use crate::store::Cache;
+use crate::workers::Done;
 use crate::{Result, hash};
 pub(crate) use question::Quoted;
 use serde::{Deserialize, Serialize};
@@ -77,7 +77,8 @@ pub(crate) fn program(reply: &Reply) -> String {
 
 /// With a remark after each line.
 pub(crate) fn program_with(reply: &Reply, remark: impl Fn(&Line) -> String) -> String {
-    let code = |indent: &str| lines(reply).iter().map(|line| format!("{indent}{}{}\n", line.code, remark(line))).collect();
+    let code =
+        |indent: &str| lines(reply).iter().map(|line| format!("{indent}{}{}\n", line.code, remark(line))).collect();
     match reply {
         Ok(Reading { function: Some(name), lines, .. }) => {
             format!("def {name}():\n{}{name}()\n", if lines.is_empty() { "    pass\n".into() } else { code("    ") })
@@ -99,9 +100,17 @@ pub(crate) fn read(
         hash::of_parts([&identity, &window.context.to_string()].map(String::as_str).iter().chain(window.sentences))
     };
     let keys: Vec<String> = windows.iter().map(key).collect();
-    let replies = cache.remember_all(&keys, progress, "Reading", |replies: &Vec<Reply>| replies.iter().all(Reply::is_ok), |missing, done| {
-        progress.timed("reader model", || reader.read(&missing.iter().map(|&index| &windows[index]).collect::<Vec<_>>(), done))
-    })?;
+    let replies = cache.remember_all(
+        &keys,
+        progress,
+        "Reading",
+        |replies: &Vec<Reply>| replies.iter().all(Reply::is_ok),
+        |missing, done| {
+            progress.timed("reader model", || {
+                reader.read(&missing.iter().map(|&index| &windows[index]).collect::<Vec<_>>(), done)
+            })
+        },
+    )?;
     let whole = |(window, answer): (&Window, Option<Vec<Reply>>)| {
         let mut answer = answer.unwrap_or_default();
         answer.resize(window.sentences.len() - window.context, Err("the reader gave no reply".into()));

@@ -1,7 +1,7 @@
 //! Has the trained reader answer a question on some sentences: it quotes a few words, then answers.
 
-use crate::Result;
 use super::branches::ROOM;
+use crate::Result;
 use crate::models::llama::{LanguageModel, Step, Token};
 use serde::{Deserialize, Serialize};
 
@@ -26,7 +26,8 @@ pub(super) fn answer(model: &LanguageModel, sentences: &[&str], question: &str) 
     if pending.len() + LONGEST_REPLY > ROOM {
         return Ok(None);
     }
-    let (mut decoder, pieces, untold) = (model.decoder(ROOM, model.models.threads)?, model.pieces(), model.tokens(b"-")[0]);
+    let (mut decoder, pieces, untold) =
+        (model.decoder(ROOM, model.models.threads)?, model.pieces(), model.tokens(b"-")[0]);
     let (mut written, mut length, mut is_told, mut probability) = (Vec::new(), 0, 1.0, 1.0);
     for _ in 0..LONGEST_REPLY {
         decoder.feed(&Step::run(&pending, length, 0))?;

@@ -3,14 +3,14 @@
 use super::branches::Writer;
 use super::question::{self, Quoted};
 use super::{Reader, Reply, Window};
-use crate::workers::{self, Done};
+use crate::Result;
 use crate::definitions::Definitions;
 use crate::models::adapter::Adapter;
 use crate::models::llama::LanguageModel;
 use crate::models::{Models, gguf};
 use crate::schema::Schema;
 use crate::schema::grammar::Grammar;
-use crate::Result;
+use crate::workers::{self, Done};
 use std::path::PathBuf;
 
 /// Raise it when a change to decoding makes cached replies stale.

@@ -6,9 +6,9 @@ mod terminal;
 use crate::checks::Candidate;
 use crate::project::dismissals::{self, Dismissal};
 use crate::story::Story;
-use since::Since;
 use crate::{Passage, hash};
 use serde::Serialize;
+use since::Since;
 
 /// The result of checking a story. Its `Display` is the terminal report.
 #[derive(Clone, Debug, Serialize)]
@@ -136,12 +136,18 @@ impl Finding {
 
     /// On one line, safe for a terminal.
     pub(crate) fn in_brief(&self) -> String {
-        let places: Vec<String> = self.evidence.iter().map(|passage| format!("{}, line {}", passage.chapter, passage.line)).collect();
+        let places: Vec<String> =
+            self.evidence.iter().map(|passage| format!("{}, line {}", passage.chapter, passage.line)).collect();
         format!("{} ({})", self.message, places.join("; ")).replace(char::is_control, " ")
     }
 }
 
 impl Report {
+    /// The sentences that the findings quote.
+    pub(crate) fn cited(&self) -> std::collections::HashSet<usize> {
+        self.findings.iter().flat_map(|finding| finding.sentences.iter().copied()).collect()
+    }
+
     /// `candidates` come the most confident first.
     pub(crate) fn new(story: &Story, candidates: &[Candidate], run: Run) -> Self {
         Self {
@@ -153,8 +159,8 @@ impl Report {
                 .map(|candidate| Finding::of(story, candidate))
                 .collect(),
             dismissed: 0,
- since: None,
- coverage: Coverage::of(story, story.len()),
+            since: None,
+            coverage: Coverage::of(story, story.len()),
             run,
         }
     }
@@ -168,7 +174,7 @@ impl Coverage {
         };
         let unread: Vec<Unread> = story.replies[..end].iter().enumerate().filter_map(failure).collect();
         let sentences = end - story.pins;
- Self { sentences, read: sentences - unread.len(), skipped: 0, failed: unread.len(), unread }
+        Self { sentences, read: sentences - unread.len(), skipped: 0, failed: unread.len(), unread }
     }
 }
 

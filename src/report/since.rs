@@ -32,7 +32,8 @@ impl Report {
         let (is_old, is_still_there, all) = (is_among(&old.findings), is_among(&self.findings), self.findings.len());
         let fixed = old.findings.iter().filter(|finding| !is_still_there(finding)).cloned().collect();
         self.findings.retain(|finding| !is_old(finding));
-        self.since = Some(Since { fixed, facts: changed_facts(old_story, story), unchanged: all - self.findings.len() });
+        self.since =
+            Some(Since { fixed, facts: changed_facts(old_story, story), unchanged: all - self.findings.len() });
     }
 }
 
@@ -52,5 +53,12 @@ fn changed_facts(old: &Story, new: &Story) -> Vec<Difference> {
     }
     let listed = |told: BTreeSet<String>| (!told.is_empty()).then(|| Vec::from_iter(told).join(", "));
     let changed = values.into_iter().filter(|(_, [before, after])| before.0 != after.0 && (before.1 || after.1));
-    changed.map(|((name, attribute), [before, after])| Difference { name, attribute, from: listed(before.0), to: listed(after.0) }).collect()
+    changed
+        .map(|((name, attribute), [before, after])| Difference {
+            name,
+            attribute,
+            from: listed(before.0),
+            to: listed(after.0),
+        })
+        .collect()
 }

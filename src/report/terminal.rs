@@ -74,10 +74,13 @@ impl Report {
     pub(crate) fn summary(&self) -> String {
         let (read, new) = (counted(self.coverage.read, "sentence"), if self.since.is_some() { "new " } else { "" });
         let mut summary = match self.findings.len() {
-            0 => format!("Nothing {new}found in the {read} read. It finds only some slips, so this is no proof that there are none."),
+            0 => format!(
+                "Nothing {new}found in the {read} read. It finds only some slips, so this is no proof that there are none."
+            ),
             count => format!("{} in the {read} read.", counted(count, &format!("{new}possible continuity error"))),
         };
-        let hidden = [(self.since.as_ref().map_or(0, |since| since.unchanged), "as before"), (self.dismissed, "dismissed")];
+        let hidden =
+            [(self.since.as_ref().map_or(0, |since| since.unchanged), "as before"), (self.dismissed, "dismissed")];
         summary.extend(hidden.iter().filter(|(count, _)| *count > 0).map(|(count, why)| format!(" {count} {why}.")));
         summary
     }

@@ -19,7 +19,9 @@ pub(super) fn check(schema: &Schema, code: &str) -> Result<(), String> {
     let whole = &module.syntax().body;
     let is_allowed = |statement: &Stmt| allowed(schema, statement).is_some();
     let all_allowed = body_of_function(whole).unwrap_or(whole).iter().all(is_allowed);
-    all_allowed.then_some(()).ok_or_else(|| "the code is not a call or a field of the schema with literal values".into())
+    all_allowed
+        .then_some(())
+        .ok_or_else(|| "the code is not a call or a field of the schema with literal values".into())
 }
 
 /// The `specific` style defines one plain function and calls it.
@@ -57,7 +59,8 @@ fn is_a_call(schema: &Schema, written: &ExprCall) -> Option<bool> {
     let arguments = if owner.is_name_expr() {
         &schema.methods().find(|call| call.name == name && is_standing_of(call, owner))?.arguments[..]
     } else {
-        let is_listed = |call: &&Call| call.holds == Holds::Many && (name == "append" || (name == "remove" && call.is_own));
+        let is_listed =
+            |call: &&Call| call.holds == Holds::Many && (name == "append" || (name == "remove" && call.is_own));
         std::slice::from_ref(field(schema, owner).filter(is_listed)?.value()?)
     };
     Some(

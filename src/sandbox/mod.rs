@@ -111,7 +111,12 @@ mod tests {
         let updates = run(&fiction(), vec![code.into()]).unwrap().remove(0).unwrap();
         assert_eq!(
             updates[0],
-            Update { standing: "said".into(), call: "age".into(), values: vec!["Zoë".into(), "16".into()], undoes: false }
+            Update {
+                standing: "said".into(),
+                call: "age".into(),
+                values: vec!["Zoë".into(), "16".into()],
+                undoes: false
+            }
         );
         assert_eq!(updates[1].values, ["x\"); import os #"]);
     }
@@ -124,7 +129,10 @@ mod tests {
             "def note():\n said['Ann'].look['eyes'] = 'grey'\n world['Ann'].dead = True\n world['story'].time = 'noon'\nnote()",
         ];
         let outcomes = run(&fiction(), styles.map(String::from).into()).unwrap();
-        assert!(outcomes[0].as_ref().unwrap().len() == 3 && outcomes.iter().all(|one| *one == outcomes[0]), "{outcomes:?}");
+        assert!(
+            outcomes[0].as_ref().unwrap().len() == 3 && outcomes.iter().all(|one| *one == outcomes[0]),
+            "{outcomes:?}"
+        );
     }
 
     #[test]

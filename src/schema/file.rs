@@ -79,7 +79,8 @@ impl Parser<'_> {
     fn schema(&self) -> Result<Schema> {
         let mut described = vec![("world".to_owned(), "What the story says is so".to_owned())];
         if let Some(listed) = &self.file.standings {
-            let standing = |(name, about): (&Text, &String)| Ok((self.python_name(name, name.get_ref())?, about.clone()));
+            let standing =
+                |(name, about): (&Text, &String)| Ok((self.python_name(name, name.get_ref())?, about.clone()));
             described = listed.get_ref().iter().map(standing).collect::<Result<_>>()?;
             if described.is_empty() {
                 return Err(self.mistake(listed, "a schema needs a standing, such as `world`"));
@@ -99,9 +100,12 @@ impl Parser<'_> {
             self.file.attribute.iter().map(|table| self.attribute(table, &calls)).collect::<Result<_>>()?;
         let name = self.python_name(&self.file.name, self.file.name.get_ref())?;
         Ok(Schema {
-            name, hash: hash::sha256(self.text.as_bytes())[..16].to_owned(),
+            name,
+            hash: hash::sha256(self.text.as_bytes())[..16].to_owned(),
             concepts: self.file.concepts.clone().into_iter().collect(),
-            standings: described, calls, attributes,
+            standings: described,
+            calls,
+            attributes,
             needs_context: self.file.needs_context.unwrap_or(true),
             paper: self.file.paper,
             examples: self.file.examples.clone(),

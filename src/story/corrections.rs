@@ -23,13 +23,16 @@ impl<'a> Corrections<'a> {
         let sentences: HashSet<&str> = story.texts().into_iter().collect();
         let is_pin = |(of, fact): &(&Character, &bible::Fact)| {
             let is_adrift = fact.is_corrected(of) && !sentences.contains(manuscript::as_prose(&fact.quote).as_str());
-            (fact.pinned || fact.read.is_none() || is_adrift) && !fact.value().is_empty() && fact.attribute != state::LIFE
+            (fact.pinned || fact.read.is_none() || is_adrift)
+                && !fact.value().is_empty()
+                && fact.attribute != state::LIFE
         };
         Self { bible, pins: all_facts(bible).filter(is_pin).collect() }
     }
 
     pub fn pins(&self, schema: &Schema) -> Option<Manuscript> {
-        let note = |(of, fact): &(&Character, &bible::Fact)| Some((fact.value.span(), stated(of, fact, schema)?.0.says));
+        let note =
+            |(of, fact): &(&Character, &bible::Fact)| Some((fact.value.span(), stated(of, fact, schema)?.0.says));
         let notes: Vec<_> = self.pins.iter().filter_map(note).collect();
         (!notes.is_empty()).then(|| Manuscript::of_notes(&self.bible.name, &self.bible.text, CHAPTER, notes))
     }
@@ -42,13 +45,17 @@ impl<'a> Corrections<'a> {
         let narrated = self.bible.scenes.iter().filter(|scene| !scene.narrator.trim().is_empty());
         Told {
             groups: self.bible.characters.iter().filter(|character| character.is_the_writers()).map(group).collect(),
-            narrators: narrated.filter_map(|scene| Some((scene.find(story)?, scene.narrator.trim().to_owned()))).collect(),
+            narrators: narrated
+                .filter_map(|scene| Some((scene.find(story)?, scene.narrator.trim().to_owned())))
+                .collect(),
             no_one: self.bible.calendar().invented_words(),
         }
     }
 
     pub(super) fn for_timeline(&self, story: &Manuscript) -> Vec<Note> {
-        let note = |scene: &bible::Scene| Some(Note { scene: scene.find(story)?, date: scene.date().into(), is_flashback: scene.flashback });
+        let note = |scene: &bible::Scene| {
+            Some(Note { scene: scene.find(story)?, date: scene.date().into(), is_flashback: scene.flashback })
+        };
         self.bible.scenes.iter().filter(|scene| scene.is_the_writers()).filter_map(note).collect()
     }
 
@@ -60,9 +67,15 @@ impl<'a> Corrections<'a> {
         for (of, fact) in all_facts(self.bible).filter(|(of, fact)| fact.is_corrected(of) && !fact.pinned) {
             let (Some([who, attribute, _]), quote) = (&fact.read, manuscript::as_prose(&fact.quote)) else { continue };
             let people = [who, &of.name].map(|name| story.cast.called(name));
-            for sentence in (story.pins..story.len()).filter(|&sentence| story.text(sentence) == quote).collect::<Vec<_>>() {
+            for sentence in
+                (story.pins..story.len()).filter(|&sentence| story.text(sentence) == quote).collect::<Vec<_>>()
+            {
                 let mut facts = std::mem::take(&mut story.facts);
-                facts.retain(|read| read.sentence != sentence || !people.contains(&read.who()) || state::lasting(story, read).0 != *attribute);
+                facts.retain(|read| {
+                    read.sentence != sentence
+                        || !people.contains(&read.who())
+                        || state::lasting(story, read).0 != *attribute
+                });
                 story.facts = facts;
                 story.corrected.insert(sentence);
                 add(story, sentence, of, fact, schema);
@@ -80,7 +93,13 @@ fn add(story: &mut Story, sentence: usize, of: &Character, told: &bible::Fact, s
     let Some((fact, other)) = stated(of, told, schema).filter(|_| !told.value().is_empty()) else { return };
     let who = story.cast.called_or_new(&of.name);
     let other = other.map(|name| story.cast.called_or_new(name));
-    story.facts.push(Fact { sentence, subject: Subject::Character(who), name: story.cast.name(who).into(), other, ..fact });
+    story.facts.push(Fact {
+        sentence,
+        subject: Subject::Character(who),
+        name: story.cast.name(who).into(),
+        other,
+        ..fact
+    });
 }
 
 /// The fact, yet to be given its sentence and its people, and the name of the other person in it.

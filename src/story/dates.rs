@@ -8,7 +8,13 @@ use crate::world::{Fact, Standing, Subject};
 
 const FOUND_BY_NAME: f32 = 0.8;
 
-pub(super) fn add(facts: &mut Vec<Fact>, manuscript: &Manuscript, notes: &[Note], calendar: &Calendar, schema: &Schema) {
+pub(super) fn add(
+    facts: &mut Vec<Fact>,
+    manuscript: &Manuscript,
+    notes: &[Note],
+    calendar: &Calendar,
+    schema: &Schema,
+) {
     let Some(call) = schema.call("time").filter(|call| !call.is_own) else { return };
     let attribute = schema.attribute(call, "time");
     let time = |sentence: usize, value: String, standing: Standing, confidence: f32| Fact {
@@ -18,10 +24,15 @@ pub(super) fn add(facts: &mut Vec<Fact>, manuscript: &Manuscript, notes: &[Note]
         subject: Subject::Story,
         attribute: attribute.clone(),
         other: None,
-        sentence, standing, value, confidence,
+        sentence,
+        standing,
+        value,
+        confidence,
     };
     let dated = notes.iter().filter(|note| !note.date.is_empty());
-    let mut added: Vec<Fact> = dated.filter_map(|note| Some(time(note.scene.start, calendar.spelt_out(&note.date)?, Standing::Narrated, 1.0))).collect();
+    let mut added: Vec<Fact> = dated
+        .filter_map(|note| Some(time(note.scene.start, calendar.spelt_out(&note.date)?, Standing::Narrated, 1.0)))
+        .collect();
     let names: Vec<String> = calendar.invented_words().iter().map(|name| regex::escape(name)).collect();
     let pattern = format!(r"(?i)\b(([0-9]+(st|nd|rd|th)?|[\w-]+(st|nd|rd|th)) (day )?(of )?)?({})\b", names.join("|"));
     if let Some(pattern) = (!names.is_empty()).then(|| regex::Regex::new(&pattern).ok()).flatten() {

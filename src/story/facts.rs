@@ -20,7 +20,12 @@ struct Call {
     standing: f32,
 }
 
-pub(super) fn of(manuscript: &Manuscript, replies: &mut [Reply], schema: &Schema, told: &Told) -> Result<(Cast, Vec<Fact>, Vec<Change>)> {
+pub(super) fn of(
+    manuscript: &Manuscript,
+    replies: &mut [Reply],
+    schema: &Schema,
+    told: &Told,
+) -> Result<(Cast, Vec<Fact>, Vec<Change>)> {
     let calls = run(manuscript, replies, schema)?;
     let people: Vec<&str> =
         calls.iter().filter(|call| call.confidence >= 0.3).flat_map(|call| people(call, schema)).collect();
@@ -54,7 +59,8 @@ fn run(manuscript: &Manuscript, replies: &mut [Reply], schema: &Schema) -> Resul
         // An action may make more updates than there are lines.
         for (line, mut update) in crate::reader::lines(reply).iter().cycle().zip(updates) {
             let text = &manuscript.sentences[sentence].text;
-            let confidence = line.probability() * if is_own(&update, schema) { 1.0 } else { grounding::support(&mut update, text) };
+            let confidence =
+                line.probability() * if is_own(&update, schema) { 1.0 } else { grounding::support(&mut update, text) };
             if confidence > 0.02 {
                 calls.push(Call { sentence, update, confidence, standing: line.parts.first().copied().unwrap_or(1.0) });
             }
@@ -70,12 +76,14 @@ pub(super) fn allows(kind: &Kind, concept: &str) -> bool {
 /// The arguments of a call that can only be people.
 fn people<'a>(call: &'a Call, schema: &'a Schema) -> impl Iterator<Item = &'a str> {
     let Update { call: name, values, .. } = &call.update;
-    let is_bodily = ["look", "fact"].contains(&name.as_str()) && !is_own(&call.update, schema)
+    let is_bodily = ["look", "fact"].contains(&name.as_str())
+        && !is_own(&call.update, schema)
         && !phrases!("colou?r|material|size|rooms|count").is_match(&values[1]);
     let arguments = schema.call(name).into_iter().flat_map(|call| &call.arguments).zip(values);
     arguments
         .filter(move |(argument, _)| {
-            allows(&argument.kind, "character") && (is_bodily || argument.kind == Kind::Concepts(vec!["character".into()]))
+            allows(&argument.kind, "character")
+                && (is_bodily || argument.kind == Kind::Concepts(vec!["character".into()]))
         })
         .map(|(_, value)| value.as_str())
 }

@@ -48,7 +48,8 @@ impl Story {
         schema: &Schema,
         corrections: &Corrections,
     ) -> Result<Self> {
-        let (cast, mut facts, changes) = facts::of(&manuscript, &mut replies, schema, &corrections.for_cast(&manuscript))?;
+        let (cast, mut facts, changes) =
+            facts::of(&manuscript, &mut replies, schema, &corrections.for_cast(&manuscript))?;
         let (notes, calendar) = (corrections.for_timeline(&manuscript), corrections.bible.calendar());
         dates::add(&mut facts, &manuscript, &notes, &calendar, schema);
         let timeline = Timeline::of(&manuscript, &facts, premise, &notes, calendar);
@@ -62,7 +63,8 @@ impl Story {
             }
         }
         let corrected = HashSet::new();
-        let mut story = Self { manuscript, pins, premise, first, corrected, cast, timeline, facts, changes, replies, index };
+        let mut story =
+            Self { manuscript, pins, premise, first, corrected, cast, timeline, facts, changes, replies, index };
         corrections.apply(&mut story, schema);
         Ok(story)
     }

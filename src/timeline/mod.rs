@@ -47,13 +47,13 @@ pub(crate) struct Timeline {
 
 impl Timeline {
     pub fn of(manuscript: &Manuscript, facts: &[Fact], premise: usize, notes: &[Note], calendar: Calendar) -> Self {
- let dates = strands::dates(notes, &calendar);
+        let dates = strands::dates(notes, &calendar);
         let sentences = &manuscript.sentences;
         let mut timeline = Self {
             moments: vec![Moment::default(); sentences.len()],
             jumps: vec![None; sentences.len()],
             strands: strands::of(manuscript, premise, &dates, calendar.days_a_year()),
-calendar,
+            calendar,
             premise,
         };
         timeline.mark_asides(sentences, facts);
@@ -88,7 +88,8 @@ calendar,
                 Some(Jump::Unknown) => now.gaps += 1,
                 _ => {}
             }
-            let day = dates.get(&index).and_then(|date| date.year.zip(date.days)).filter(|(_, (first, last))| first == last);
+            let day =
+                dates.get(&index).and_then(|date| date.year.zip(date.days)).filter(|(_, (first, last))| first == last);
             if let Some(day) = day.map(|(year, (day, _))| year * timeline.calendar.days_a_year() + day) {
                 if let Some((then, moment)) = dated.filter(|(then, _)| day >= *then) {
                     now = Moment { days: moment.days + day - then, slack: moment.slack, gaps: moment.gaps, ..now };

@@ -4,8 +4,8 @@
 use super::Note;
 use crate::english::calendar::{self, Calendar, Date};
 use crate::english::phrases;
-use std::collections::HashMap;
 use crate::manuscript::Manuscript;
+use std::collections::HashMap;
 
 /// The writer's dates, by each scene's first sentence. A flashback is outside the order of scenes.
 pub(super) fn dates(notes: &[Note], calendar: &Calendar) -> HashMap<usize, Date> {
@@ -14,7 +14,12 @@ pub(super) fn dates(notes: &[Note], calendar: &Calendar) -> HashMap<usize, Date>
 }
 
 /// Each sentence's strand. The story starts in strand 0, after the `premise` sentences of its premise.
-pub(super) fn of(manuscript: &Manuscript, premise: usize, dates: &HashMap<usize, Date>, days_a_year: i32) -> Vec<usize> {
+pub(super) fn of(
+    manuscript: &Manuscript,
+    premise: usize,
+    dates: &HashMap<usize, Date>,
+    days_a_year: i32,
+) -> Vec<usize> {
     let mut strands = vec![0; premise];
     // The first day of the last year or date named in each strand.
     let (mut years, mut strand, mut chapter): (Vec<Option<i32>>, _, _) = (vec![None], 0, None);
@@ -28,7 +33,8 @@ pub(super) fn of(manuscript: &Manuscript, premise: usize, dates: &HashMap<usize,
             r"[0-9]{4}"
         );
         let year = heading.into_iter().chain(opening).find_map(|text| calendar::year(dateline.find(text)?.as_str()));
-        let date = dates.get(&strands.len()).filter(|date| date.year.is_some()).copied().unwrap_or(Date { year, days: None });
+        let date =
+            dates.get(&strands.len()).filter(|date| date.year.is_some()).copied().unwrap_or(Date { year, days: None });
         let (first_day, last_day) = date.days.unwrap_or((0, days_a_year - 1));
         let [year, latest] = [first_day, last_day].map(|day| date.year.map(|year| year * days_a_year + day));
         let says = |pattern: &regex::Regex| {

@@ -109,15 +109,14 @@ pub(crate) fn at(story: &Story, end: usize) -> State<'_> {
             "at" | "leave" => own("place", &fact.value),
             "learn" => own(&format!("learns ({})", fact.sentence + 1), &fact.value),
             _ => {
- let (attribute, value) = lasting(story, fact);
- own(&attribute, &value)
- }
+                let (attribute, value) = lasting(story, fact);
+                own(&attribute, &value)
+            }
         };
         // Of two readings of one sentence, the surer stands. A pinned fact always does.
         let known = state.entry(subject).or_default();
         let gives_way = |last: &Entry| last.fact.sentence < fact.sentence || last.fact.confidence < fact.confidence;
-        if known.get(&attribute).is_none_or(|last| last.fact.sentence >= story.pins && gives_way(last))
-        {
+        if known.get(&attribute).is_none_or(|last| last.fact.sentence >= story.pins && gives_way(last)) {
             known.insert(attribute, Entry { value, fact });
         }
     }

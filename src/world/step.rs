@@ -36,7 +36,10 @@ impl World {
     pub(crate) fn after(story: &Story, number: usize) -> Self {
         let (before, after) = (Self::of(story, number - 1), Self::of(story, number));
         let changes = before.differences(&after);
-        Self { step: Some(Step { number: number - story.first, sentence: story.manuscript.passage(number - 1), changes }), ..after }
+        Self {
+            step: Some(Step { number: number - story.first, sentence: story.manuscript.passage(number - 1), changes }),
+            ..after
+        }
     }
 
     pub(crate) fn differences(&self, later: &Self) -> Vec<Difference> {

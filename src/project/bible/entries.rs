@@ -35,7 +35,8 @@ pub(crate) fn of<'a>(story: &'a Story, cited: &HashSet<usize>) -> Vec<Entry<'a>>
     for (who, character) in story.cast.characters.iter().enumerate() {
         let mut facts = facts.remove(&who).unwrap_or_default();
         facts.sort_by(|a, b| a.0.cmp(&b.0));
-        let aliases = character.forms.iter().map(|form| form.written.as_str()).filter(|form| *form != character.name).collect();
+        let aliases =
+            character.forms.iter().map(|form| form.written.as_str()).filter(|form| *form != character.name).collect();
         if !(character.forms.is_empty() && facts.is_empty()) {
             entries.push(Entry { who, name: &character.name, aliases, facts });
         }

@@ -3,6 +3,7 @@
 //! An entry that the program wrote has a `read` key, which holds what the model read. So an entry
 //! that differs from its `read`, or has none, is the writer's.
 
+mod edits;
 pub(crate) mod entries;
 #[cfg(test)]
 mod tests;
@@ -12,6 +13,7 @@ use crate::definitions::{mistake, parse_toml};
 use crate::english::calendar::Calendar;
 use crate::english::words;
 use crate::{Manuscript, Result, manuscript};
+pub(crate) use edits::Edit;
 use serde::Deserialize;
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -101,13 +103,21 @@ impl Bible {
 
     pub fn parse(name: &str, text: String) -> Result<Self> {
         let bible = Self { name: name.into(), ..parse_toml(name, &text)? };
-        if let Some(calendar) = &bible.calendar && let Some(problem) = calendar.get_ref().problem() {
+        if let Some(calendar) = &bible.calendar
+            && let Some(problem) = calendar.get_ref().problem()
+        {
             return Err(mistake(name, &text, calendar.span().start, problem));
         }
         let calendar = bible.calendar();
-        let is_unknown = |date: &&Spanned<Plain>| !date.get_ref().0.is_empty() && calendar.date(&date.get_ref().0).is_none();
+        let is_unknown =
+            |date: &&Spanned<Plain>| !date.get_ref().0.is_empty() && calendar.date(&date.get_ref().0).is_none();
         match bible.scenes.iter().filter_map(|scene| scene.date.as_ref()).find(is_unknown) {
-            Some(date) => Err(mistake(name, &text, date.span().start, "a date needs a year, a month's name or a weekday, as in \"4 May 1962\"")),
+            Some(date) => Err(mistake(
+                name,
+                &text,
+                date.span().start,
+                "a date needs a year, a month's name or a weekday, as in \"4 May 1962\"",
+            )),
             None => Ok(Self { text, ..bible }),
         }
     }
@@ -162,7 +172,8 @@ impl Scene {
             chapter.eq_ignore_ascii_case(&self.chapter) || chapter.ends_with(&format!(", {}", self.chapter))
         };
         let nearest_first = || scenes.iter().filter(is_in_chapter).chain(&scenes);
-        let has_it = |scene: &&Range<usize>| story.sentences[(*scene).clone()].iter().any(|sentence| sentence.text == opening);
+        let has_it =
+            |scene: &&Range<usize>| story.sentences[(*scene).clone()].iter().any(|sentence| sentence.text == opening);
         let wanted = words::stems(&opening);
         let is_like_it = |scene: &&Range<usize>| {
             let stems = words::stems(&story.sentences[scene.start].text);

@@ -1,7 +1,7 @@
 //! Brings a bible up to date. Whatever the writer has changed or commented on stays as it is.
 
 use super::entries::{self, Entry};
-use super::{Bible, Character};
+use super::{Bible, Character, Edit};
 use crate::manuscript::as_prose;
 use crate::project::{list, rewrite, tables};
 use crate::story::Story;
@@ -11,12 +11,13 @@ use std::path::Path;
 use toml_edit::{ArrayOfTables, DocumentMut, RawString, Table, value};
 
 /// `cited` are the sentences that findings quote.
-pub(crate) fn write(path: &Path, story: &Story, cited: &HashSet<usize>) -> Result<()> {
+pub(crate) fn write(path: &Path, story: &Story, cited: &HashSet<usize>, edit: Option<Edit>) -> Result<()> {
     rewrite(path, |text| {
         let bible = Bible::parse(&path.to_string_lossy(), text.unwrap_or_else(|| include_str!("heading.txt").into()))?;
         let mut file: DocumentMut = bible.text.parse().map_err(|cause| Error::unwritable(path, &cause))?;
         characters(tables(&mut file, "character"), &bible, story, entries::of(story, cited));
         scenes(tables(&mut file, "scene"), &bible, story);
+        edit.map_or(Ok(()), |edit| edit.apply(tables(&mut file, "character")))?;
         in_order(&mut file, &mut 0);
         Ok(file.to_string())
     })
@@ -27,7 +28,10 @@ fn in_order(table: &mut Table, position: &mut isize) {
     table.set_position(*position);
     *position += 1;
     for (_, item) in table.iter_mut() {
-        item.as_array_of_tables_mut().into_iter().flat_map(ArrayOfTables::iter_mut).for_each(|inner| in_order(inner, position));
+        item.as_array_of_tables_mut()
+            .into_iter()
+            .flat_map(ArrayOfTables::iter_mut)
+            .for_each(|inner| in_order(inner, position));
         item.as_table_mut().into_iter().for_each(|inner| in_order(inner, position));
     }
 }
@@ -37,14 +41,20 @@ fn has_comment(table: &Table) -> bool {
     let values = || table.iter().filter_map(|(_, item)| item.as_value());
     let inner = || values().filter_map(|value| value.as_array());
     let decors = keys.chain(values().chain(inner().flatten()).map(|value| value.decor())).chain([table.decor()]);
-    let spaces = decors.flat_map(|decor| [decor.prefix(), decor.suffix()]).flatten().chain(inner().map(|array| array.trailing()));
+    let spaces = decors
+        .flat_map(|decor| [decor.prefix(), decor.suffix()])
+        .flatten()
+        .chain(inner().map(|array| array.trailing()));
     spaces.filter_map(RawString::as_str).any(|space| space.contains('#'))
 }
 
 fn characters(all: &mut ArrayOfTables, bible: &Bible, story: &Story, entries: Vec<Entry>) {
     let mut entries: Vec<Option<Entry>> = entries.into_iter().map(Some).collect();
-    let mut old: Vec<(Table, &Character, Option<Entry>)> =
-        std::mem::take(all).into_iter().zip(&bible.characters).map(|(table, character)| (table, character, None)).collect();
+    let mut old: Vec<(Table, &Character, Option<Entry>)> = std::mem::take(all)
+        .into_iter()
+        .zip(&bible.characters)
+        .map(|(table, character)| (table, character, None))
+        .collect();
     // After a merge two tables name one character, and the writer's has the first claim.
     for is_first in [true, false] {
         for (_, character, entry) in old.iter_mut().filter(|(_, character, _)| character.is_the_writers() == is_first) {
@@ -80,24 +90,32 @@ fn set_names(table: &mut Table, entry: &Entry) {
 fn update_facts(all: &mut ArrayOfTables, old: Option<&Character>, entry: Option<&Entry>, story: &Story) {
     let mut kept: Vec<((&str, Option<usize>), Table)> = Vec::new();
     let mut listed = HashSet::new();
-    for (mut table, (fact, of)) in std::mem::take(all).into_iter().zip(old.iter().flat_map(|of| of.facts.iter().zip(std::iter::repeat(of)))) {
+    for (mut table, (fact, of)) in
+        std::mem::take(all).into_iter().zip(old.iter().flat_map(|of| of.facts.iter().zip(std::iter::repeat(of))))
+    {
         let is_the_writers = fact.is_the_writers(of);
         if is_the_writers || has_comment(&table) {
             // A character who is renamed must not seem to have been given another's facts.
-            if let Some((entry, [_, attribute, read])) = entry.zip(fact.read.as_ref()).filter(|(entry, _)| !is_the_writers && !of.is_the_writers() && entry.name != of.name) {
+            if let Some((entry, [_, attribute, read])) = entry
+                .zip(fact.read.as_ref())
+                .filter(|(entry, _)| !is_the_writers && !of.is_the_writers() && entry.name != of.name)
+            {
                 table["read"] = list(&[entry.name, attribute, read]);
             }
             listed.insert((fact.attribute.clone(), fact.value().to_lowercase(), as_prose(&fact.quote)));
             let quote = as_prose(&fact.quote);
- kept.push(((&fact.attribute, (0..story.len()).find(|&at| story.text(at) == quote)), table));
+            kept.push(((&fact.attribute, (0..story.len()).find(|&at| story.text(at) == quote)), table));
         }
     }
-    for (entry, (attribute, told, fact)) in entry.iter().flat_map(|entry| entry.facts.iter().map(move |fact| (entry, fact))) {
+    for (entry, (attribute, told, fact)) in
+        entry.iter().flat_map(|entry| entry.facts.iter().map(move |fact| (entry, fact)))
+    {
         let passage = story.manuscript.passage(fact.sentence);
         let is_new = listed.insert((attribute.clone(), told.to_lowercase(), as_prose(&passage.quote)));
         if is_new && !story.is_the_writers(fact) {
             let name = old.filter(|old| old.is_the_writers()).map_or(entry.name, |old| &old.name);
-            let mut table = Table::from_iter([("attribute", attribute), ("value", told), ("chapter", &passage.chapter)]);
+            let mut table =
+                Table::from_iter([("attribute", attribute), ("value", told), ("chapter", &passage.chapter)]);
             table["quote"] = value(on_one_line(&passage.quote));
             table["read"] = list(&[name, attribute, told]);
             kept.push(((attribute, Some(fact.sentence)), table));
@@ -123,8 +141,18 @@ fn scenes(all: &mut ArrayOfTables, bible: &Bible, story: &Story) {
         let this = Some(story.sentence(first).chapter);
         number = if std::mem::replace(&mut chapter, this) == this { number + 1 } else { 1 };
         let passage = story.manuscript.passage(first);
-        let place = [("chapter", value(&passage.chapter)), ("number", value(number)), ("opens", value(on_one_line(&passage.quote)))];
-        let blank = || Table::from_iter(place.clone().into_iter().chain([("narrator", value("")), ("date", value("")), ("flashback", value(false))]));
+        let place = [
+            ("chapter", value(&passage.chapter)),
+            ("number", value(number)),
+            ("opens", value(on_one_line(&passage.quote))),
+        ];
+        let blank = || {
+            Table::from_iter(place.clone().into_iter().chain([
+                ("narrator", value("")),
+                ("date", value("")),
+                ("flashback", value(false)),
+            ]))
+        };
         for mut table in found.remove(&first).unwrap_or_else(|| vec![blank()]) {
             for (key, now) in place.clone() {
                 let comment = table.get(key).and_then(|old| Some(old.as_value()?.decor().clone())).unwrap_or_default();

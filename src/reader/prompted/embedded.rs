@@ -2,15 +2,15 @@
 //! those before, and can write only statements of the schema.
 
 use super::{Prompt, Prompted, Reach, votes};
+use crate::Result;
 use crate::english::words;
 use crate::models::endpoint::Outcome;
-use std::collections::BTreeMap;
-use crate::workers::Done;
-use crate::Result;
 use crate::models::llama::LanguageModel;
 use crate::models::writer::{LANES, Next, ROOM, Request, Writer};
 use crate::reader::{Reply, Window, lines};
 use crate::schema::forms::Fit;
+use crate::workers::Done;
+use std::collections::BTreeMap;
 
 const MOST_LINES: usize = 8;
 const MOST_TOKENS: usize = 320;
@@ -42,7 +42,11 @@ impl<'a> Job<'a> {
     /// `None` after the last sentence.
     fn setting(&self, reader: &'a Prompted) -> Option<Setting<'a>> {
         let known = self.replies.iter().filter(|_| reader.is_timeless).flat_map(lines).map(|line| line.code.clone());
-        Some(Setting { reader, sentence: self.window.sentences.get(self.window.context + self.replies.len())?, known: known.collect() })
+        Some(Setting {
+            reader,
+            sentence: self.window.sentences.get(self.window.context + self.replies.len())?,
+            known: known.collect(),
+        })
     }
 
     fn add(&mut self, prompt: &Prompt, sentence: &str) {
@@ -56,13 +60,19 @@ impl<'a> Job<'a> {
     }
 }
 
-pub(super) fn read(reader: &Prompted, model: &LanguageModel, windows: &[&Window], answer: Done<Vec<Reply>>) -> Result<()> {
+pub(super) fn read(
+    reader: &Prompted,
+    model: &LanguageModel,
+    windows: &[&Window],
+    answer: Done<Vec<Reply>>,
+) -> Result<()> {
     let (prompt, samples) = (&reader.prompt, reader.settings.samples);
     let (mut writer, opening) = (Writer::new(model)?, model.opening(&prompt.opening()));
     let size = |window: &Window| {
         let headings: String = window.sentences.iter().map(|sentence| prompt.heading(sentence, None)).collect();
         let code = if reader.reach == Reach::Story { 2 * CODE_TOKENS } else { CODE_TOKENS };
-        (model.tokens(headings.as_bytes()).len() + code * window.sentences.len()).min(MOST_BYTES / 2) + samples * 2 * CODE_TOKENS
+        (model.tokens(headings.as_bytes()).len() + code * window.sentences.len()).min(MOST_BYTES / 2)
+            + samples * 2 * CODE_TOKENS
     };
     let mut slots: Vec<Option<(Job, usize)>> = (0..LANES / samples).map(|_| None).collect();
     let mut waiting = windows.iter().map(|window| (window, size(window))).enumerate().peekable();
@@ -71,14 +81,19 @@ pub(super) fn read(reader: &Prompted, model: &LanguageModel, windows: &[&Window]
         for slot in 0..slots.len() {
             let taken: usize = slots.iter().flatten().map(|(_, size)| size).sum();
             let fits = |(_, (_, size)): &(usize, (_, usize))| taken == 0 || opening.len() + taken + size <= ROOM;
-            if slots[slot].is_none() && let Some((index, (window, size))) = waiting.next_if(fits) {
+            if slots[slot].is_none()
+                && let Some((index, (window, size))) = waiting.next_if(fits)
+            {
                 let shown = vec![window.sentences[..window.context].iter().map(|text| format!("\n# {text}")).collect()];
                 slots[slot] = Some((Job { index, window, shown, replies: Vec::new(), samples: BTreeMap::new() }, size));
                 ready.push(slot);
             }
         }
         for slot in ready.drain(..) {
-            let Some((job, setting)) = slots[slot].as_ref().and_then(|(job, _)| Some((job, job.setting(reader)?))) else { continue };
+            let Some((job, setting)) = slots[slot].as_ref().and_then(|(job, _)| Some((job, job.setting(reader)?)))
+            else {
+                continue;
+            };
             let text = job.shown.concat() + &prompt.heading(setting.sentence, None);
             let tokens = [&opening[..], &model.tokens(text.as_bytes())].concat();
             for (sample, setting) in vec![setting; samples].into_iter().enumerate() {
@@ -122,7 +137,8 @@ pub(super) fn read(reader: &Prompted, model: &LanguageModel, windows: &[&Window]
 /// before it, and a line that opens as no statement does ends the sentence.
 fn statements(Setting { reader, sentence, known }: &Setting, written: &[u8]) -> (Next, Vec<String>) {
     let source = (reader.reach == Reach::Sentence).then_some(*sentence);
-    let is_invented = |line: &str| reader.forms.free_text(line).is_some_and(|value| !words::share_a_word(value, sentence));
+    let is_invented =
+        |line: &str| reader.forms.free_text(line).is_some_and(|value| !words::share_a_word(value, sentence));
     let mut whole: Vec<String> = Vec::new();
     let Some(written) = written.strip_prefix(b"\n") else { return (Next::Refuse, whole) };
     let (indent, mut rows) = (reader.prompt.indent().as_bytes(), written.split(|&byte| byte == b'\n').peekable());
@@ -138,7 +154,9 @@ fn statements(Setting { reader, sentence, known }: &Setting, written: &[u8]) -> 
         match (reader.forms.fit(code, source), String::from_utf8_lossy(code).into_owned()) {
             (Fit::Begun | Fit::Whole, _) if is_last => {}
             // A small model that repeats itself or invents has no more to say, and would go on so if it saw the line.
-            (Fit::Whole, line) if whole.contains(&line) || known.contains(&line) || is_invented(&line) => return (Next::Stop, whole),
+            (Fit::Whole, line) if whole.contains(&line) || known.contains(&line) || is_invented(&line) => {
+                return (Next::Stop, whole);
+            }
             (Fit::Whole, line) => whole.push(line),
             _ => return (Next::Refuse, whole),
         }

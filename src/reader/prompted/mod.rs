@@ -7,15 +7,15 @@ mod served;
 mod votes;
 
 use super::{Quoted, Reader, Reply, Window, windows};
-use crate::workers::Done;
 use crate::definitions::Definitions;
+use crate::english::words::fill;
 use crate::models::prompter::Prompter;
 use crate::models::writer::{LANES, Sampling};
 use crate::schema::Schema;
 use crate::schema::forms::{Forms, Style};
+use crate::workers::Done;
 use crate::{Error, Options, Result, hash};
 use prompt::Prompt;
-use crate::english::words::fill;
 use serde::Serialize;
 use std::sync::Arc;
 
@@ -56,12 +56,15 @@ enum Reach {
 impl Prompted {
     pub fn new(schema: &Schema, definitions: &Definitions, options: &Options, prompter: Arc<Prompter>) -> Result<Self> {
         let paper = match (options.paper, schema.paper) {
-            (true, None) => return Err(Error::Input(format!("The schema \"{}\" has no [paper] settings.", schema.name))),
+            (true, None) => {
+                return Err(Error::Input(format!("The schema \"{}\" has no [paper] settings.", schema.name)));
+            }
             (wanted, paper) => paper.filter(|_| wanted),
         };
         let samples = options.samples.or(paper.map(|paper| paper.samples)).unwrap_or(1);
         let usual = paper.map_or(if samples > 1 { 0.7 } else { 0.0 }, |paper| paper.temperature);
-        let sampling = Sampling { temperature: options.temperature.unwrap_or(usual), top_p: options.top_p, seed: options.seed };
+        let sampling =
+            Sampling { temperature: options.temperature.unwrap_or(usual), top_p: options.top_p, seed: options.seed };
         if !(1..=LANES).contains(&samples) {
             return Err(Error::Input(format!("The number of samples must be between 1 and {LANES}.")));
         }
@@ -78,7 +81,7 @@ impl Prompted {
             prompter,
             forms: Forms::of(schema, style),
             reach,
- is_timeless: schema.calls.iter().all(|call| call.is_own && call.changes != crate::schema::Changes::Freely),
+            is_timeless: schema.calls.iter().all(|call| call.is_own && call.changes != crate::schema::Changes::Freely),
             question: definitions.text("prompts/answer.txt")?,
         })
     }
@@ -100,7 +103,9 @@ impl Reader for Prompted {
 
     fn read(&self, windows: &[&Window], answer: Done<Vec<Reply>>) -> Result<()> {
         match self.prompter.server() {
-            Some((endpoint, model)) => endpoint.each(windows, |window| served::read(self, endpoint, model, window), answer),
+            Some((endpoint, model)) => {
+                endpoint.each(windows, |window| served::read(self, endpoint, model, window), answer)
+            }
             None => embedded::read(self, &self.prompter.load()?, windows, answer),
         }
     }
@@ -109,13 +114,14 @@ impl Reader for Prompted {
         let message = fill(&self.question, &[("passage", &sentences.join(" ")), ("question", question)]);
         let mut reply = Ok(String::new());
         self.prompter.reply(&[&message], "", LONGEST_ANSWER, &mut |_, written| {
- reply = written.map(|one| one.text);
- Ok(())
- })?;
+            reply = written.map(|one| one.text);
+            Ok(())
+        })?;
         let reply = reply.map_err(|cause| Error::Model(format!("Could not put the question: {cause}.")))?;
         let plain = |part: &str| part.trim().trim_matches(['"', '.']).to_owned();
         // A prompted model gives no measure of its doubt, so it may fill a gap but not overrule a fact.
-        let quoted = |(words, answer)| Quoted { words: plain(words), answer: plain(answer), is_told: 1.0, probability: 0.5 };
+        let quoted =
+            |(words, answer)| Quoted { words: plain(words), answer: plain(answer), is_told: 1.0, probability: 0.5 };
         Ok(reply.lines().find_map(|line| line.split_once('|')).map(quoted))
     }
 }

@@ -29,7 +29,8 @@ impl Prompt {
         for story in &mut examples {
             let outcomes = sandbox::run(schema, story.iter().map(|sentence| sentence.calls.join("\n")).collect())?;
             for (sentence, outcome) in story.iter_mut().zip(outcomes) {
-                let updates = outcome.map_err(|cause| Error::Definition(format!("{name}, under \"{}\": {cause}.", sentence.text)))?;
+                let updates = outcome
+                    .map_err(|cause| Error::Definition(format!("{name}, under \"{}\": {cause}.", sentence.text)))?;
                 let assigned = |update: &sandbox::Update| {
                     Some(forms::assignment(schema.call(&update.call)?, &update.standing, &update.values, update.undoes))
                 };
@@ -71,7 +72,8 @@ impl Prompt {
         let parts: Vec<&str> = phrases!("[a-z0-9]+").find_iter(&plain).map(|part| part.as_str()).collect();
         // One word alone may be a keyword.
         let is_a_name = parts.len() > 1 && !parts[0].starts_with(|first: char| first.is_ascii_digit());
-        (self.style == Style::Specific).then(|| format!("{}{}", if is_a_name { "" } else { "sentence_" }, parts.join("_")))
+        (self.style == Style::Specific)
+            .then(|| format!("{}{}", if is_a_name { "" } else { "sentence_" }, parts.join("_")))
     }
 
     /// With the line break before it. A server's sentences are numbered, so that its reply can be matched to them.

@@ -17,17 +17,20 @@ pub(super) fn read(reader: &Prompted, endpoint: &Endpoint, model: &str, window: 
     let mut turns = vec![("system", prompt.system())];
     for story in &prompt.examples {
         let texts: Vec<&str> = story.iter().map(|sentence| sentence.text.as_str()).collect();
-        let code = (1..).zip(story).map(|(number, one)| prompt.heading(&one.text, Some(number)) + &prompt.body(&one.calls));
+        let code =
+            (1..).zip(story).map(|(number, one)| prompt.heading(&one.text, Some(number)) + &prompt.body(&one.calls));
         turns.extend([("user", numbered(&[], &texts)), ("assistant", code.collect::<String>().trim().to_owned())]);
     }
     let asked = numbered(before, wanted);
-    let turns: Vec<(&str, &str)> = turns.iter().map(|(role, text)| (*role, text.as_str())).chain([("user", &*asked)]).collect();
+    let turns: Vec<(&str, &str)> =
+        turns.iter().map(|(role, text)| (*role, text.as_str())).chain([("user", &*asked)]).collect();
 
     let mut by_sentence: Vec<Vec<Outcome<Vec<String>>>> = vec![Vec::new(); wanted.len()];
     for sample in 0..reader.settings.samples {
         let sampling = reader.settings.sampling.of(&asked, sample);
         let reply = endpoint.chat(model, &turns, SPARE_TOKENS + TOKENS_A_SENTENCE * wanted.len(), sampling)?;
-        let whole = reply.and_then(|reply| if reply.is_cut { Err("the model's reply was cut off".into()) } else { Ok(reply.text) });
+        let whole = reply
+            .and_then(|reply| if reply.is_cut { Err("the model's reply was cut off".into()) } else { Ok(reply.text) });
         let codes = match whole {
             Ok(text) => by_heading(&text, wanted.len()),
             Err(cause) if wanted.len() == 1 => vec![Err(cause)],
@@ -46,7 +49,8 @@ pub(super) fn read(reader: &Prompted, endpoint: &Endpoint, model: &str, window: 
 }
 
 fn numbered(before: &[&str], sentences: &[&str]) -> String {
-    let lead_in = (!before.is_empty()).then(|| format!("The story so far, which needs no code: {}\n\n", before.join(" ")));
+    let lead_in =
+        (!before.is_empty()).then(|| format!("The story so far, which needs no code: {}\n\n", before.join(" ")));
     lead_in.into_iter().chain((1..).zip(sentences).map(|(number, text)| format!("{number}. {text}\n"))).collect()
 }
 

@@ -19,7 +19,11 @@ pub(super) fn count(samples: Vec<Result<Vec<String>, String>>, function: Option<
             let is_settled = written[..index].iter().any(|earlier| earlier.iter().any(|other| agree(code, other)));
             let backers = votes(&|other| agree(code, other));
             if !is_settled && backers * 2 > all {
-                lines.push(Line { code: code.clone(), called_for: SURE * backers as f32 / all as f32, parts: Vec::new() });
+                lines.push(Line {
+                    code: code.clone(),
+                    called_for: SURE * backers as f32 / all as f32,
+                    parts: Vec::new(),
+                });
             }
         }
     }

@@ -1,0 +1,116 @@
+//! The Model Context Protocol, for writing assistants. It reads only under the folder that it was
+//! given, and writes nothing there.
+
+mod confinement;
+
+use crate::progress::Watcher;
+use crate::project::dismissals::Dismissals;
+use crate::project::job::Opener;
+use crate::rpc::{Failure, Framing};
+use crate::{Checker, Error, Manuscript, Result};
+use confinement::Folder;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+/// The newest first. They differ in nothing that is used here.
+const VERSIONS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
+const TOOLS: &str = include_str!("tools.json");
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Arguments {
+    path: Option<PathBuf>,
+    premise: Option<PathBuf>,
+    at: Option<String>,
+    question: Option<String>,
+    paragraph: Option<String>,
+}
+
+/// Progress must only rise, so it counts the steps of all tasks.
+struct Reporter {
+    token: Value,
+    steps: AtomicU64,
+}
+
+impl Watcher for Reporter {
+    fn goes_on(&self, task: &str, done: u64, all: u64) -> bool {
+        if !self.token.is_null() {
+            let (progress, message) =
+                (self.steps.fetch_add(1, Ordering::Relaxed) + 1, format!("{task}: {done} of {all}"));
+            Framing::Lines.notify(
+                "notifications/progress",
+                json!({ "progressToken": self.token, "progress": progress, "message": message }),
+            );
+        }
+        true
+    }
+}
+
+pub(crate) fn serve(folder: &Path, open: &Opener) -> Result<()> {
+    let (folder, mut checker) = (Folder::enter(folder)?, None);
+    let tools: Vec<Value> = serde_json::from_str(TOOLS).expect("the list of tools is JSON");
+    Framing::Lines.serve(|method, parameters| {
+        Some(match (method, parameters["name"].as_str().filter(|name| tools.iter().any(|tool| tool["name"] == *name))) {
+            ("initialize", _) => Ok(json!({
+                "protocolVersion": VERSIONS.iter().find(|known| parameters["protocolVersion"] == **known).unwrap_or(&VERSIONS[0]),
+                "capabilities": { "tools": {} },
+                "serverInfo": { "name": "storyworld", "version": env!("CARGO_PKG_VERSION") },
+            })),
+            ("ping", _) => Ok(json!({})),
+            ("tools/list", _) => Ok(json!({ "tools": tools })),
+            ("tools/call", None) => Err(Failure::BadParameters("There is no such tool.".into())),
+            ("tools/call", Some(tool)) => {
+                let reporter = Reporter { token: parameters["_meta"]["progressToken"].clone(), steps: 0.into() };
+                let given = Arguments::deserialize(parameters.get("arguments").unwrap_or(&json!({})));
+                let given = given.map_err(|cause| Error::Input(format!("The arguments are wrong: {cause}.")));
+                // A tool's failure is a result, so that the assistant can read it.
+                Ok(match given.and_then(|given| call(tool, given, &folder, open, &mut checker, reporter)) {
+                    Ok(result) => json!({ "content": [{ "type": "text", "text": result.to_string() }], "structuredContent": result }),
+                    Err(cause) => json!({ "content": [{ "type": "text", "text": cause.to_string() }], "isError": true }),
+                })
+            }
+            _ => Err(Failure::NoSuchMethod),
+        })
+    });
+    Ok(())
+}
+
+fn call(
+    tool: &str,
+    given: Arguments,
+    folder: &Folder,
+    open: &Opener,
+    kept: &mut Option<Checker>,
+    reporter: Reporter,
+) -> Result<Value> {
+    let needed =
+        |value: Option<String>, name: &str| value.ok_or_else(|| Error::Input(format!("This tool needs a {name}.")));
+    let mut job = folder.job(given.path, open)?;
+    job.premise = given.premise.or(job.premise);
+    folder.allow(&job.inputs())?;
+    let (story, (premise, canon)) = (job.story()?, job.background()?);
+    let checker = job.checker_after(kept.take(), Arc::new(reporter))?;
+    let checker = &*kept.insert(checker);
+    let at = given.at.as_deref();
+    Ok(match tool {
+        "check" => {
+            let report = checker.check_series(&story, premise.as_ref(), &canon)?;
+            job.remember(checker, &report);
+            json!(report)
+        }
+        "world" => json!(checker.world_at(&story, &canon, story.end_of(at)?, false, false)?),
+        "ask" => json!(checker.ask_series(&story, &canon, &needed(given.question, "question")?, at)?),
+        _ => {
+            let paragraph = needed(given.paragraph, "paragraph")?;
+            let count = Manuscript::from_text("The paragraph", &paragraph)?.sentences.len();
+            let longer = story.with_paragraphs(&[(story.sentences.len() - 1, paragraph)])?;
+            let mut story = checker.understand_series(&longer, premise.as_ref(), &canon)?;
+            story.first = story.len() - count;
+            let [standing, _] = checker.weighed(&story, &Dismissals::load(job.options.dismissals.as_deref())?)?;
+            json!(checker.report(&story, &standing))
+        }
+    })
+}
