@@ -79,7 +79,8 @@ impl Framing {
         loop {
             let mut line = Vec::new();
             (input.by_ref().take(MOST_BYTES).read_until(b'\n', &mut line).ok()? > 0).then_some(())?;
-            if line.len() as u64 == MOST_BYTES {
+            // An LSP body that was too long to read runs into the next header, and is dropped piece by piece.
+            if line.len() as u64 == MOST_BYTES && matches!(self, Self::Lines) {
                 return input.skip_until(b'\n').ok().map(|_| Vec::new());
             }
             match (self, line.trim_ascii().is_empty()) {

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 fn as_docx(folder: &Path, name: &str, markdown: &str) -> PathBuf {
     let block = |text: &str| match text.trim_start_matches('#') {
         title if title != text => format!("<h1>{title}</h1>"),
-        _ => format!("<p>{}</p>", text.replace('<', "&lt;").replace("blue eyes", "<i>blue</i> eyes")),
+        _ => format!("<p>{}</p>", text.replace("blue eyes", "<i>blue</i> eyes")),
     };
     let html = write(
         folder,
@@ -48,7 +48,8 @@ fn after_a_dismissal_a_correction_and_a_rewrite_only_the_new_slip_is_left() {
     let (folder, cache) = (folder.path(), cache.path());
     let text =
         std::fs::read_to_string(SAMPLE).unwrap().replace("## Chapter 3", "## Chapter 3 <script>alert(1)</script>");
-    let draft = as_docx(folder, "draft", &text.replace("<script>", "&lt;script>").replace("</script>", "&lt;/script>"));
+    let text = text.replace('<', "&lt;");
+    let draft = as_docx(folder, "draft", &text);
     let (original, draft) = (std::fs::read(&draft).unwrap(), draft.to_str().unwrap());
     let named = |name: &str| folder.join(name).to_str().unwrap().to_owned();
     let make = |action: &str, format: &str, name: &str| {

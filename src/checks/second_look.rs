@@ -87,7 +87,7 @@ pub(super) fn weigh(case: &Case, mut candidates: Vec<Candidate>) -> Result<Vec<C
     // The likeliest first, since findings are shown as they are confirmed.
     candidates.sort_by(|a, b| b.signs.odds().total_cmp(&a.signs.odds()));
     let progress = &case.judge.models.progress;
-    let mut task = progress.task("Looking again", candidates.len());
+    let (mut task, mut shown) = (progress.task("Looking again", candidates.len()), HashSet::new());
     for candidate in &mut candidates {
         let [earlier, later] = ends(candidate);
         if !candidate.needs_no_look {
@@ -101,6 +101,7 @@ pub(super) fn weigh(case: &Case, mut candidates: Vec<Candidate>) -> Result<Vec<C
         if rounded(candidate.confidence) >= case.min_confidence
             && may_conflict(story, candidate)
             && !case.is_dismissed(candidate)
+            && shown.insert(candidate.message.clone())
         {
             let finding = Finding::of(story, candidate);
             progress.watcher.iter().for_each(|watcher| watcher.found(&finding));

@@ -63,6 +63,7 @@ fn run(Arguments { command, format, output: file }: Arguments) -> Result<u8> {
             output.file.iter().try_for_each(|file| job.allows_output(file, since.as_ref()))?;
             writing::check(&job, since, &output)
         }
+        Command::Dismiss { .. } if output.file.is_some() => Err(Error::Input("This command has no --output.".into())),
         Command::Dismiss { id, story, undo, settings } => writing::dismiss(&id, undo, story, settings, &output),
         Command::Bible { story, settings } if format == Format::Docx => {
             writing::bible(&job(story, settings.into())?, &output)

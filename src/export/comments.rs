@@ -171,33 +171,42 @@ fn appended(xml: &str, more: &str) -> Parsed<String> {
 
 /// A run is cut where a passage starts or ends in it, and both halves keep its formatting.
 fn anchored(body: &Body, spans: impl Iterator<Item = (usize, Range<usize>)>) -> String {
-    let (xml, pieces) = (&body.xml, &body.pieces);
-    let prefix = |piece: &Piece| xml[piece.opening.start + 1..].split_once(':').map_or("w", |(prefix, _)| prefix);
+    let xml = &body.xml;
+    // With its colon, if it has one.
+    let prefix = |piece: &Piece| {
+        let name = xml[piece.opening.start + 1..]
+            .split(|char: char| char.is_whitespace() || char == '>')
+            .next()
+            .unwrap_or_default();
+        name.strip_suffix('t').unwrap_or_default()
+    };
+    // The runs of an equation cannot hold a comment's marks.
+    let pieces: Vec<&Piece> = body.pieces.iter().filter(|piece| prefix(piece) != "m:").collect();
     // By byte of the XML: the piece, and the marks that go there.
     let mut cuts: BTreeMap<usize, (&Piece, String)> = BTreeMap::new();
     for (id, span) in spans {
         let within = &pieces[pieces.partition_point(|piece| piece.text.end <= span.start)
             ..pieces.partition_point(|piece| piece.text.start < span.end)];
-        let (Some(first), Some(last)) = (within.first(), within.last()) else { continue };
+        let (Some(&first), Some(&last)) = (within.first(), within.last()) else { continue };
         let w = prefix(first);
         // An entity is longer in the XML than in the text, and is never cut.
         let is_plain = |piece: &Piece| piece.source.len() == piece.text.len();
         let start = first.source.start + if is_plain(first) { span.start.saturating_sub(first.text.start) } else { 0 };
         let end = last.source.end - if is_plain(last) { last.text.end.saturating_sub(span.end) } else { 0 };
-        cuts.entry(start).or_insert((first, String::new())).1 += &format!(r#"<{w}:commentRangeStart {w}:id="{id}"/>"#);
+        cuts.entry(start).or_insert((first, String::new())).1 += &format!(r#"<{w}commentRangeStart {w}id="{id}"/>"#);
         cuts.entry(end).or_insert((last, String::new())).1 +=
-            &format!(r#"<{w}:commentRangeEnd {w}:id="{id}"/><{w}:r><{w}:commentReference {w}:id="{id}"/></{w}:r>"#);
+            &format!(r#"<{w}commentRangeEnd {w}id="{id}"/><{w}r><{w}commentReference {w}id="{id}"/></{w}r>"#);
     }
     let (mut written, mut copied) = (String::new(), 0);
     for (at, (piece, marks)) in cuts {
         let w = prefix(piece);
-        let opening = format!(r#"<{w}:t xml:space="preserve">"#);
+        let opening = format!(r#"<{w}t xml:space="preserve">"#);
         if copied <= piece.opening.start {
             written += &(xml[copied..piece.opening.start].to_owned() + &opening);
             copied = piece.opening.end;
         }
         written +=
-            &format!("{}</{w}:t></{w}:r>{marks}<{w}:r>{}{opening}", &xml[copied..at], &xml[piece.properties.clone()]);
+            &format!("{}</{w}t></{w}r>{marks}<{w}r>{}{opening}", &xml[copied..at], &xml[piece.properties.clone()]);
         copied = at;
     }
     written + &xml[copied..]

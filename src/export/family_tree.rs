@@ -22,6 +22,7 @@ pub(super) struct Family<'a> {
 #[derive(Serialize)]
 struct Person<'a> {
     who: Who,
+    anchor: String,
     name: &'a str,
     x: usize,
     y: usize,
@@ -80,6 +81,7 @@ pub(super) fn of(story: &Story) -> Vec<Family<'_>> {
             let left = (width - members.len() * COLUMN + COLUMN) / 2;
             let person = |(column, &who): (usize, &Who)| Person {
                 who,
+                anchor: super::anchor(story.cast.name(who)),
                 name: story.cast.name(who),
                 x: left + column * COLUMN,
                 y: row * ROW + 30,

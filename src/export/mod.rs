@@ -15,6 +15,11 @@ use crate::story::Story;
 use crate::world::Standing;
 use std::ops::Range;
 
+/// For the address of a character's page, which must stay the same when the cast changes.
+fn anchor(name: &str) -> String {
+    crate::hash::sha256(name.as_bytes())[..8].to_owned()
+}
+
 /// Such as "Chapter 2, scene 3", with each scene's sentences. A premise has none.
 fn scenes(story: &Story) -> Vec<(String, Range<usize>)> {
     let all: Vec<Range<usize>> = story.manuscript.scenes().filter(|scene| scene.start >= story.premise).collect();

@@ -47,7 +47,7 @@ pub(crate) fn context(story: &Story, report: &Report) -> Value {
     let character = |entry: entries::Entry| {
         let fact = |(attribute, value, fact): &(String, String, &Fact)| json!({ "attribute": attribute, "value": value, "at": story.manuscript.passage(fact.sentence) });
         let findings: Vec<&Finding> = report.findings.iter().filter(|finding| finding.entity == entry.name).collect();
-        json!({ "who": entry.who, "name": entry.name, "aliases": entry.aliases, "facts": entry.facts.iter().map(fact).collect::<Value>(), "findings": findings })
+        json!({ "anchor": super::anchor(entry.name), "name": entry.name, "aliases": entry.aliases, "facts": entry.facts.iter().map(fact).collect::<Value>(), "findings": findings })
     };
     json!({
         "title": story.manuscript.title,
@@ -83,13 +83,13 @@ fn scene(story: &Story, name: String, sentences: Range<usize>) -> Value {
         fact.standing == Standing::Narrated && fact.confidence >= LEAST_CONFIDENCE && fact.who().is_some()
     }) {
         match fact.call.as_str() {
-            "here" => drop(places.entry(&fact.name).or_default()),
+            "here" => _ = places.entry(&fact.name).or_default(),
             "at" | "leave" => places.entry(&fact.name).or_default().push(&fact.value),
-            "has" | "get" => drop(holders.insert(&fact.value, &fact.name)),
+            "has" | "get" => _ = holders.insert(&fact.value, &fact.name),
             "give" => {
                 drop(holders.insert(&fact.value, fact.other.map_or("someone else", |other| story.cast.name(other))))
             }
-            "lose" => drop(holders.insert(&fact.value, "gone")),
+            "lose" => _ = holders.insert(&fact.value, "gone"),
             _ => {}
         }
     }

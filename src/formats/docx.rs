@@ -58,6 +58,9 @@ pub(crate) fn related(archive: &mut Archive, part: &str, kind: &str) -> Parsed<O
 pub(crate) fn read(archive: &mut Archive) -> Parsed<Body> {
     let part = related(archive, "", "officeDocument")?.unwrap_or_else(|| "word/document.xml".into());
     let xml = archive.text(&part)?;
+    if xml.contains(":altChunk ") {
+        return Err("has another document embedded in it; open it in Word and save it again".into());
+    }
     let listed = related(archive, &part, "styles")?.filter(|styles| archive.has(styles));
     let styles = listed.map(|styles| style_names(&archive.text(&styles)?)).transpose()?.unwrap_or_default();
     let (mut document, mut pieces) = (Document::default(), Vec::new());

@@ -4,6 +4,8 @@ use super::archive::{self, Archive};
 use super::{Document, Parsed, Role, html, xml};
 use std::collections::{HashMap, HashSet};
 
+const LONGEST_MATTER: u64 = 4000;
+
 pub(super) fn read(archive: &mut Archive) -> Parsed<Document> {
     let roots = xml::rows(&archive.text("META-INF/container.xml")?, "rootfile", ["full-path"])?;
     let [root] = roots.first().ok_or("is damaged: it names no package")?;
@@ -18,8 +20,12 @@ pub(super) fn read(archive: &mut Archive) -> Parsed<Document> {
     let mut pages = Vec::new();
     for [id, is_linear] in xml::rows(&package, "itemref", ["idref", "linear"])? {
         let (href, properties) = by_id.get(&id).ok_or_else(|| format!("is damaged: its page \"{id}\" is missing"))?;
-        if is_linear != "no" && !matter.contains(href) && !properties.split(' ').any(|property| property == "nav") {
-            pages.push(archive::resolve(root, href));
+        let page = archive::resolve(root, href);
+        // A long page may go on from the title to the first chapter.
+        let is_matter =
+            matter.contains(href) && archive.zip.by_name(&page).is_ok_and(|file| file.size() < LONGEST_MATTER);
+        if is_linear != "no" && !is_matter && !properties.split(' ').any(|property| property == "nav") {
+            pages.push(page);
         }
     }
     archive.make_room(pages.iter().map(String::as_str))?;

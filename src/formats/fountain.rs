@@ -18,7 +18,7 @@ pub(super) fn read(text: &str) -> Document {
         pattern!(r"(?i)\A\s*(title|credit|authors?|source|draft date|date|contact|copyright|notes):(.+\n?|\n)(.+\n?)*");
     let text = title_page.replace(&text, "");
     // The boneyard and notes, then sections, synopses and page breaks.
-    let text = pattern!(r"(?s)/\*.*?\*/|(?m)^\[\[[^\]]*\]\][ \t]*\n|\[\[.*?\]\]").replace_all(&text, "");
+    let text = pattern!(r"(?s)/\*.*?\*/|(?m)^\[\[[^\]\n]*\]\][ \t]*\n|\[\[(\n?[^\n])*?\n?\]\]").replace_all(&text, "");
     let text = pattern!(r"(?m)^[ \t]*[#=].*$").replace_all(&text, "");
 
     let mut document = Document::default();

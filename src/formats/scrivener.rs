@@ -54,10 +54,7 @@ fn binder(path: &Path) -> Result<PathBuf> {
         return Ok(path.to_owned());
     }
     let entries = std::fs::read_dir(path).map_err(|cause| Error::unreadable(path, &cause))?.flatten();
-    let is_binder = |file: &PathBuf| {
-        Format::of(file) == Some(Format::Scrivener)
-            && !file.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b".")
-    };
+    let is_binder = |file: &PathBuf| Format::of(file) == Some(Format::Scrivener) && !crate::manuscript::is_hidden(file);
     match &entries.map(|entry| entry.path()).filter(is_binder).collect::<Vec<_>>()[..] {
         [only] => Ok(only.clone()),
         all => Err(refused(path, &format!("holds {} .scrivx files; name the one to read", all.len()))),

@@ -88,8 +88,6 @@ pub(crate) fn rows<const N: usize>(xml: &str, name: &str, attributes: [&str; N])
 
 /// Text for an element or an attribute. XML has no way to write most control characters.
 pub(crate) fn escaped(text: &str) -> String {
-    quick_xml::escape::escape(
-        text.replace(|char: char| char.is_control() || matches!(char, '\u{fffe}' | '\u{ffff}'), " "),
-    )
-    .into_owned()
+    quick_xml::escape::escape(text.replace(char::is_control, " ").replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"))
+        .into_owned()
 }

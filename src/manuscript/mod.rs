@@ -13,7 +13,7 @@ mod sentences;
 use crate::formats::{self, Document, Format};
 use crate::{Error, Result};
 use blocks::Block;
-pub(crate) use files::{check_size, files_under, is_plain_chapter, plain_chapters, read_bytes, read_text};
+pub(crate) use files::{check_size, files_under, is_hidden, is_plain_chapter, plain_chapters, read_bytes, read_text};
 pub(crate) use lines::ranges as line_ranges;
 use serde::Serialize;
 use std::ops::Range;

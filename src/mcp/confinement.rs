@@ -35,11 +35,14 @@ impl Folder {
             let existing = whole.ancestors().find(|above| above.symlink_metadata().is_ok());
             existing.and_then(|existing| existing.canonicalize().ok()).is_some_and(|real| real.starts_with(&self.0))
         };
-        let outside = paths.iter().find(|path| !is_inside(path)).cloned();
-        match outside.or_else(|| manuscript::files_under(paths).into_iter().find(|file| !is_inside(file))) {
-            Some(path) => {
-                Err(Error::Input(format!("{} is outside the folder that this server may read.", path.display())))
-            }
+        let is_wholly_inside = |path: &&PathBuf| {
+            is_inside(path) && manuscript::files_under(std::slice::from_ref(path)).iter().all(is_inside)
+        };
+        match paths.iter().find(|path| !is_wholly_inside(path)) {
+            Some(path) => Err(Error::Input(format!(
+                "{} is, or links to something, outside the folder that this server may read.",
+                path.display()
+            ))),
             None => Ok(()),
         }
     }

@@ -29,13 +29,15 @@ pub(crate) enum Next {
     Refuse,
 }
 
+type Rule<'a> = Box<dyn Fn(&[u8]) -> Next + 'a>;
+
 pub(crate) struct Request<'a> {
     pub lane: usize,
     pub prompt: Vec<Token>,
     pub most_tokens: usize,
     pub sampling: Sampling,
     /// The model's end token is shown to it as a blank line.
-    pub rule: Box<dyn Fn(&[u8]) -> Next + 'a>,
+    pub rule: Rule<'a>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]

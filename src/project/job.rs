@@ -32,7 +32,12 @@ impl Job {
     pub fn new(paths: Vec<PathBuf>, flags: Flags) -> Result<Self> {
         let here = Path::new("");
         let beside = paths.first().map(|path| File::of(&project::folder_of(path))).transpose()?.flatten();
-        let file = beside.map_or_else(|| File::of(here), |file| Ok(Some(file)))?.unwrap_or_default();
+        // The working folder's settings are not those of a story elsewhere.
+        let is_here = |path: &PathBuf| {
+            std::env::current_dir().is_ok_and(|here| path.canonicalize().is_ok_and(|path| path.starts_with(here)))
+        };
+        let file =
+            if beside.is_none() && paths.iter().all(is_here) { File::of(here)? } else { beside }.unwrap_or_default();
         let paths = if paths.is_empty() { file.story } else { paths };
         let Some(first) = paths.first() else {
             return Err(Error::Input(format!(
@@ -110,7 +115,10 @@ impl Job {
         });
         let place = place.map_err(|cause| Error::unwritable(output, &cause.kind()))?;
         let is_writing = crate::formats::Format::of(&place).is_some() || place.extension().is_none();
-        for input in self.inputs().iter().chain(more).filter_map(|path| path.canonicalize().ok()) {
+        let settings = self.paths.iter().map(|path| project::folder_of(path).join(project::SETTINGS));
+        let mut inputs: Vec<PathBuf> = self.inputs().into_iter().chain(more.cloned()).chain(settings).collect();
+        inputs.extend(crate::manuscript::files_under(&inputs).into_iter().filter(|_| is_writing));
+        for input in inputs.iter().filter_map(|path| path.canonicalize().ok()) {
             if place == input || (place.starts_with(&input) && is_writing) {
                 let problem = if place.exists() {
                     "is one of your own files, and is never overwritten"

@@ -68,6 +68,14 @@ fn tables<'a>(table: &'a mut Table, key: &str) -> &'a mut ArrayOfTables {
     item.as_array_of_tables_mut().expect("it has just been made one")
 }
 
+/// Keeps any comment on the old value.
+fn set(table: &mut Table, key: &str, mut item: Item) {
+    if let Some((old, new)) = table.get(key).and_then(Item::as_value).zip(item.as_value_mut()) {
+        *new.decor_mut() = old.decor().clone();
+    }
+    table[key] = item;
+}
+
 fn list(texts: &[impl AsRef<str>]) -> Item {
     toml_edit::value(texts.iter().map(AsRef::as_ref).collect::<toml_edit::Array>())
 }

@@ -37,9 +37,12 @@ impl Report {
     }
 }
 
+/// The values of an attribute in one version, and whether the other version lacks a sentence of theirs.
+type Told = (BTreeSet<String>, bool);
+
 /// A fact counts only if its sentence came or went, since the same sentence may be read otherwise among new neighbours.
 fn changed_facts(old: &Story, new: &Story) -> Vec<Difference> {
-    let mut values: BTreeMap<(String, String), [(BTreeSet<String>, bool); 2]> = BTreeMap::new();
+    let mut values: BTreeMap<(String, String), [Told; 2]> = BTreeMap::new();
     for (side, (story, other)) in [(old, new), (new, old)].into_iter().enumerate() {
         let kept: HashSet<&str> = other.manuscript.texts().into_iter().collect();
         for entry in entries::of(story, &HashSet::new()) {

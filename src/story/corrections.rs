@@ -60,11 +60,15 @@ impl<'a> Corrections<'a> {
     }
 
     pub(super) fn apply(&self, story: &mut Story, schema: &Schema) {
-        for (sentence, (of, fact)) in self.pins.iter().enumerate() {
+        for (sentence, (of, fact)) in
+            self.pins.iter().filter(|(of, fact)| stated(of, fact, schema).is_some()).enumerate()
+        {
             add(story, sentence, of, fact, schema);
         }
         // A pin with a new value says that its old sentence is wrong, and not that it was misread.
-        for (of, fact) in all_facts(self.bible).filter(|(of, fact)| fact.is_corrected(of) && !fact.pinned) {
+        for (of, fact) in all_facts(self.bible)
+            .filter(|(of, fact)| fact.is_corrected(of) && (!fact.pinned || fact.value().is_empty()))
+        {
             let (Some([who, attribute, _]), quote) = (&fact.read, manuscript::as_prose(&fact.quote)) else { continue };
             let people = [who, &of.name].map(|name| story.cast.called(name));
             for sentence in

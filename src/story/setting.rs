@@ -8,7 +8,7 @@ use crate::english::names::Sex;
 use crate::english::words;
 use std::collections::{BTreeMap, BTreeSet};
 
-const LEAD_IN_WORDS: usize = 14;
+const LEAD_IN_WORDS: usize = 8;
 const BETWEEN_WORDS: usize = 32;
 const SENTENCE_WORDS: usize = 130;
 /// A word used more often than this between two sentences says little about them.

@@ -1,6 +1,7 @@
 // The server makes the page. This fetches it again when a check ends, and sends what the writer does.
 
 const POLL_MS = 700;
+const MOST_BYTES = 100e6;
 const $ = (id) => document.getElementById(id);
 
 /** The last thing that the writer tried and that failed. */
@@ -14,8 +15,12 @@ async function post(route, body) {
   return reply;
 }
 
-function upload(file) {
-  return post(`upload?${encodeURIComponent(file.name)}`, file);
+async function upload(file) {
+  if (file.size > MOST_BYTES) {
+    refusal = `${file.name} is past the limit of ${MOST_BYTES / 1e6} MB for an upload.`;
+    return;
+  }
+  await post(`upload?${encodeURIComponent(file.name)}`, file);
 }
 
 /** Keeps what the writer has typed, ticked and opened. */

@@ -56,7 +56,7 @@ test("the MCP SDK gets all four tools, and nothing from outside the folder", asy
   const client = new Client({ name: "test", version: "1" });
   await client.connect(new StdioClientTransport({ command: "storyworld", args: ["mcp", book], env }));
   context.after(() => client.close());
-  const call = (name, given) => client.callTool({ name, arguments: given }, undefined, { timeout: 120000 });
+  const call = (name, given) => client.callTool({ name, arguments: given }, undefined, { timeout: 60000 });
   const result = async (name, given) => (await call(name, given)).structuredContent;
   assert.equal((await client.listTools()).tools.length, 4);
   assert.equal((await result("check", {})).dismissed, 1);
@@ -82,7 +82,7 @@ test("the writer's loop runs in Chromium, and only that page is answered", async
   const browser = await chromium.launch({ executablePath, chromiumSandbox: process.getuid() !== 0 });
   context.after(() => browser.close());
   const page = await browser.newPage();
-  page.setDefaultTimeout(120000);
+  page.setDefaultTimeout(60000);
   await page.goto(address);
   await page.getByText("1 dismissed.").waitFor();
 
@@ -102,6 +102,7 @@ test("the writer's loop runs in Chromium, and only that page is answered", async
   await visit("Characters", "Nell");
   await page.locator("section:target [name=with]").fill("Marta");
   await page.getByRole("button", { name: "Merge" }).click();
+  await page.locator(".cast").getByRole("link", { name: "Nell" }).waitFor({ state: "detached" });
   await page.getByText("1 possible slip").waitFor();
   await visit("Findings");
   await page.getByText("Word comments").click();

@@ -2,12 +2,12 @@
 local seen, checks = {}, 0
 local publish = vim.lsp.handlers["textDocument/publishDiagnostics"]
 vim.lsp.handlers["textDocument/publishDiagnostics"] = function(problem, result, ...)
-  if result.uri == vim.uri_from_bufnr(0) then checks, seen.last = checks + 1, result.diagnostics end
+  if vim.uri_to_fname(result.uri) == vim.api.nvim_buf_get_name(0) then checks, seen.last = checks + 1, result.diagnostics end
   return publish(problem, result, ...)
 end
 local function next_check()
   local before = checks
-  assert(vim.wait(120000, function() return checks > before end, 50), "no diagnostics came")
+  assert(vim.wait(60000, function() return checks > before end, 50), "no diagnostics came")
   return vim.diagnostic.get(0)
 end
 local function ask(method, parameters)

@@ -1,7 +1,7 @@
 //! The corrections that a front end makes for the writer, as they would type them.
 
 use crate::manuscript::as_prose;
-use crate::project::{list, tables};
+use crate::project::{list, set, tables};
 use crate::{Error, Result};
 use toml_edit::{ArrayOfTables, Item, Table, value};
 
@@ -34,10 +34,10 @@ impl Edit<'_> {
                 let lesser = named(characters, name)?;
                 let mut names = [vec![name.to_owned()], aliases(lesser)].concat();
                 // Its names are no longer the writer's own, or the two tables would both claim them.
-                lesser["read"] = list(&names);
+                set(lesser, "read", list(&names));
                 let chief = named(characters, with)?;
                 names.splice(..0, aliases(chief));
-                chief["aliases"] = list(&names);
+                set(chief, "aliases", list(&names));
                 Ok(())
             }
             Self::Correct { name, attribute, quote, value: corrected } => {
@@ -45,8 +45,9 @@ impl Edit<'_> {
                     text(fact, "attribute") == attribute && as_prose(text(fact, "quote")) == as_prose(quote)
                 };
                 let fact = tables(named(characters, name)?, "fact").iter_mut().find(is_it);
-                fact.ok_or_else(|| Error::Input("That fact is changed in the story bible's own file.".into()))?["value"] =
-                    value(corrected.trim());
+                let fact =
+                    fact.ok_or_else(|| Error::Input("That fact is changed in the story bible's own file.".into()))?;
+                set(fact, "value", value(corrected.trim()));
                 Ok(())
             }
         }

@@ -3,7 +3,7 @@
 use super::entries::{self, Entry};
 use super::{Bible, Character, Edit};
 use crate::manuscript::as_prose;
-use crate::project::{list, rewrite, tables};
+use crate::project::{list, rewrite, set, tables};
 use crate::story::Story;
 use crate::{Error, Result};
 use std::collections::{HashMap, HashSet};
@@ -67,8 +67,9 @@ fn characters(all: &mut ArrayOfTables, bible: &Bible, story: &Story, entries: Ve
         if let Some(entry) = entry.as_ref().filter(|_| !is_kept) {
             set_names(&mut table, entry);
         }
+        let name = entry.as_ref().filter(|_| !is_kept).map_or(&character.name[..], |entry| entry.name);
         let facts = tables(&mut table, "fact");
-        update_facts(facts, Some(character), entry.as_ref(), story);
+        update_facts(facts, name, Some(character), entry.as_ref(), story);
         if is_kept || entry.is_some() || !facts.is_empty() {
             all.push(table);
         }
@@ -76,7 +77,7 @@ fn characters(all: &mut ArrayOfTables, bible: &Bible, story: &Story, entries: Ve
     for entry in entries.into_iter().flatten() {
         let mut table = Table::new();
         set_names(&mut table, &entry);
-        update_facts(tables(&mut table, "fact"), None, Some(&entry), story);
+        update_facts(tables(&mut table, "fact"), entry.name, None, Some(&entry), story);
         all.push(table);
     }
 }
@@ -87,33 +88,28 @@ fn set_names(table: &mut Table, entry: &Entry) {
     table["read"] = list(&[&[entry.name], &entry.aliases[..]].concat());
 }
 
-fn update_facts(all: &mut ArrayOfTables, old: Option<&Character>, entry: Option<&Entry>, story: &Story) {
+/// `name` is the character's as the file will have it.
+fn update_facts(all: &mut ArrayOfTables, name: &str, old: Option<&Character>, entry: Option<&Entry>, story: &Story) {
     let mut kept: Vec<((&str, Option<usize>), Table)> = Vec::new();
     let mut listed = HashSet::new();
     for (mut table, (fact, of)) in
         std::mem::take(all).into_iter().zip(old.iter().flat_map(|of| of.facts.iter().zip(std::iter::repeat(of))))
     {
-        let is_the_writers = fact.is_the_writers(of);
-        if is_the_writers || has_comment(&table) {
+        if fact.is_the_writers(of) || has_comment(&table) {
             // A character who is renamed must not seem to have been given another's facts.
-            if let Some((entry, [_, attribute, read])) = entry
-                .zip(fact.read.as_ref())
-                .filter(|(entry, _)| !is_the_writers && !of.is_the_writers() && entry.name != of.name)
+            if let Some([_, attribute, read]) = fact.read.as_ref().filter(|_| !fact.is_corrected(of) && name != of.name)
             {
-                table["read"] = list(&[entry.name, attribute, read]);
+                set(&mut table, "read", list(&[name, attribute, read]));
             }
             listed.insert((fact.attribute.clone(), fact.value().to_lowercase(), as_prose(&fact.quote)));
             let quote = as_prose(&fact.quote);
             kept.push(((&fact.attribute, (0..story.len()).find(|&at| story.text(at) == quote)), table));
         }
     }
-    for (entry, (attribute, told, fact)) in
-        entry.iter().flat_map(|entry| entry.facts.iter().map(move |fact| (entry, fact)))
-    {
+    for (attribute, told, fact) in entry.iter().flat_map(|entry| &entry.facts) {
         let passage = story.manuscript.passage(fact.sentence);
         let is_new = listed.insert((attribute.clone(), told.to_lowercase(), as_prose(&passage.quote)));
         if is_new && !story.is_the_writers(fact) {
-            let name = old.filter(|old| old.is_the_writers()).map_or(entry.name, |old| &old.name);
             let mut table =
                 Table::from_iter([("attribute", attribute), ("value", told), ("chapter", &passage.chapter)]);
             table["quote"] = value(on_one_line(&passage.quote));
@@ -154,10 +150,10 @@ fn scenes(all: &mut ArrayOfTables, bible: &Bible, story: &Story) {
             ]))
         };
         for mut table in found.remove(&first).unwrap_or_else(|| vec![blank()]) {
-            for (key, now) in place.clone() {
-                let comment = table.get(key).and_then(|old| Some(old.as_value()?.decor().clone())).unwrap_or_default();
-                table[key] = now;
-                table[key].as_value_mut().into_iter().for_each(|now| *now.decor_mut() = comment.clone());
+            // A scene that is known only by its place may have been cut, and may come back.
+            let opens = table.get("opens").and_then(|opens| opens.as_str()).map(as_prose).unwrap_or_default();
+            if opens.is_empty() || opens == story.text(first) {
+                place.clone().into_iter().for_each(|(key, now)| set(&mut table, key, now));
             }
             all.push(table);
         }
