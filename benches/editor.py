@@ -48,7 +48,8 @@ send("initialize", {"capabilities": {}}, id=0)
 send("textDocument/didOpen", {"textDocument": {**document, "text": text}})
 until(lambda message: message.get("params", {}).get("uri") == document["uri"])
 
-typed, hovers, published = time.monotonic(), [], []
+published: list[dict[str, Any]] = []
+typed, hovers = time.monotonic(), []
 send("textDocument/didChange", {"textDocument": document, "contentChanges": [{"text": f"{text}\n\n{SLIP}"}]})
 while not any("Threlkeld" in json.dumps(message) for message in published) and time.monotonic() - typed < 120:
     began = time.monotonic()

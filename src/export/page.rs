@@ -87,7 +87,7 @@ fn scene(story: &Story, name: String, sentences: Range<usize>) -> Value {
             "at" | "leave" => places.entry(&fact.name).or_default().push(&fact.value),
             "has" | "get" => _ = holders.insert(&fact.value, &fact.name),
             "give" => {
-                drop(holders.insert(&fact.value, fact.other.map_or("someone else", |other| story.cast.name(other))))
+                holders.insert(&fact.value, fact.other.map_or("someone else", |other| story.cast.name(other)));
             }
             "lose" => _ = holders.insert(&fact.value, "gone"),
             _ => {}
