@@ -1,6 +1,7 @@
-"""What the two trainings share: their options, the base model's files and the loop."""
+"""What the trainings share: their options, the base model's files and the loop."""
 
 import argparse
+import math
 import time
 import tomllib
 from collections.abc import Callable, Iterable
@@ -26,6 +27,7 @@ def options(description: str | None, name: str, rate: float) -> argparse.Namespa
     parser.add_argument("--adapter", type=Path, help="start from this adapter")
     parser.add_argument("--share", type=float, default=1.0, help="train for this share of the usual steps")
     parser.add_argument("--rate", type=float, default=rate, help="the highest learning rate")
+    parser.add_argument("--minutes", type=float, default=math.inf, help="wind down in time to end by then")
     chosen = parser.parse_args()
     if not chosen.base:
         source = tomllib.loads((ADAPTERS / f"{name}.toml").read_text())["base"]
@@ -41,7 +43,7 @@ def options(description: str | None, name: str, rate: float) -> argparse.Namespa
 
 def prepared(steps: Iterable[int], prepare: Callable[[int], Any]) -> Iterable[Any]:
     """Each step's batch, made ahead on other cores while a GPU works."""
-    workers = 0 if DEVICE == "cpu" else 10
+    workers = 0 if DEVICE == "cpu" else 7
     return torch.utils.data.DataLoader(list(steps), batch_size=None, collate_fn=prepare, num_workers=workers)
 
 
@@ -63,7 +65,10 @@ def fit(
     began = saved = time.time()
     recent: dict[str, list[Tensor]] = {}
     for step, batch in enumerate(prepared(range(first, steps), prepare), first + 1):
-        optimiser.param_groups[0]["lr"] = chosen.rate * min(step / WARM_UP, 1 - (step - 1) / steps)
+        left = 1 - max((step - 1) / steps, (time.time() - began) / (60 * chosen.minutes))
+        if left <= 0:
+            break
+        optimiser.param_groups[0]["lr"] = chosen.rate * min(step / WARM_UP, left)
         parts = losses(batch)
         torch.stack(list(parts.values())).sum().backward()
         nn.utils.clip_grad_norm_(parameters, 1.0)

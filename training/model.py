@@ -10,7 +10,6 @@ from torch.nn import functional
 
 from adapter import LowRank
 
-RANK = 16
 # Keep in step with src/reader/hooks.rs.
 HOOK = 48
 SAME_TOKEN = 2.0
@@ -48,7 +47,7 @@ def layer(
 
 
 class Reader(nn.Module):
-    def __init__(self, base: Path, device: str) -> None:
+    def __init__(self, base: Path, device: str, rank: int) -> None:
         super().__init__()
         self.config = json.loads((base / "config.json").read_text())
         kind = torch.float32 if device == "cpu" else torch.bfloat16
@@ -57,7 +56,7 @@ class Reader(nn.Module):
             name.removesuffix(".weight"): weight.float() if "norm" in name else weight.to(kind)
             for name, weight in weights.items()
         }
-        self.adapters = {name: LowRank(weight, None, RANK) for name, weight in self.weights.items() if "_proj" in name}
+        self.adapters = {name: LowRank(weight, None, rank) for name, weight in self.weights.items() if "_proj" in name}
         self.trained = nn.ModuleList(self.adapters.values())
         self.hooks = nn.Linear(self.config["hidden_size"], 1 + 2 * HOOK, device=device)
         nn.init.normal_(self.hooks.weight, std=0.002)

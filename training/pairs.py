@@ -3,15 +3,25 @@
 import argparse
 import json
 import random
+import re
 import subprocess
+from collections import Counter
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, combinations
 from pathlib import Path
 
 import slips
 from slips import Edit, Story
 
 CAUGHT_A_STORY = 30
+# Sentences that have words of one of these sorts look alike, whatever else they say.
+SORTS = {
+    "number": r"\d+|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|(twen|thir|for|fif|six)ty",
+    "colour": "red|blue|green|yellow|white|black|brown|gr[ae]y|golden|dark|fair|pale",
+    "relative": "(grand)?(father|mother|son|daughter)|brother|sister|wife|husband|uncle|aunt|cousin|nephew|niece",
+    "time": r"\w+day|morning|evening|night|noon|spring|summer|autumn|winter|years?|months?|weeks?",
+    "death": "dead|died|death|killed|buried|alive",
+}
 
 
 @dataclass
@@ -29,10 +39,10 @@ def whole(sentence: int) -> Edit:
     return Edit(sentence, "", "")
 
 
-def versions(story: Story, caught: list[list[int]]) -> list[tuple[list[Edit], list[Pair]]]:
+def versions(story: Story) -> list[tuple[list[Edit], list[Pair]]]:
     """Edits to make, and the pairs to take from the story so edited."""
     order = random.Random(story.name)
-    innocent = [Pair("caught", whole(one), whole(other)) for one, other, _ in caught[:CAUGHT_A_STORY]]
+    innocent = [Pair("caught", whole(one), whole(other)) for one, other in alike(story, order)]
     found: list[tuple[list[Edit], list[Pair]]] = [([], innocent + [Pair("trap", *trap) for trap in story.traps])]
     for draft in story.drafts(order):
         facts = [slip.fact for slip in draft]
@@ -51,11 +61,21 @@ def versions(story: Story, caught: list[list[int]]) -> list[tuple[list[Edit], li
     return found
 
 
-def of_outline(story: Story) -> list[list[int]]:
-    """Some innocent pairs across the scene break that parts an outline from its story."""
-    scene = next((at for at, gap in enumerate(story.gaps) if "*" in gap), 0)
-    pairs = [[one, other, 0] for one in range(scene) for other in range(scene, len(story.sentences))]
-    return random.Random(story.name).sample(pairs, min(len(pairs), CAUGHT_A_STORY // 2))
+def alike(story: Story, order: random.Random) -> list[tuple[int, int]]:
+    """Innocent pairs such as the hooks catch: those that share rare words, or sorts of words."""
+    bags = [
+        {word[:5] for word in re.findall(r"\w{3,}", text.lower())}
+        | {f"#{sort}" for sort, pattern in SORTS.items() if re.search(rf"\b({pattern})\b", text.lower())}
+        for text in story.sentences
+    ]
+    uses = Counter(word for bag in bags for word in bag)
+
+    def likeness(pair: tuple[int, int]) -> float:
+        one, other = (bags[at] for at in pair)
+        shared = sum((2 if word[0] == "#" else 1) / uses[word] ** 0.7 for word in sorted(one & other))
+        return float(shared / (len(one) + len(other) + 10) ** 0.5 * order.uniform(0.6, 1.4))
+
+    return sorted(combinations(range(len(bags)), 2), key=likeness, reverse=True)[: min(CAUGHT_A_STORY, len(bags))]
 
 
 def added(edit: Edit) -> str:
@@ -82,15 +102,12 @@ def request(story: Story, edits: list[Edit], pairs: list[Pair]) -> dict[str, obj
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds books/")
-    parser.add_argument("--work", type=Path, required=True, help="where train_reader.py left caught.jsonl")
+    parser.add_argument("--work", type=Path, required=True, help="where pairs.jsonl is written")
     parser.add_argument("--program", default=Path(__file__).parent.parent / "scripts/storyworld")
     chosen = parser.parse_args()
 
-    lines = map(json.loads, (chosen.work / "caught.jsonl").read_text().splitlines())
-    caught = {line["story"]: line["pairs"] for line in lines}
-    stories = slips.load_all(chosen.data)
-    caught |= {story.name: of_outline(story) for story in stories if story.name.startswith("outlines")}
-    jobs = [(story, *version) for story in stories for version in versions(story, caught.get(story.name, []))]
+    chosen.work.mkdir(parents=True, exist_ok=True)
+    jobs = [(story, *version) for story in slips.load_all(chosen.data) for version in versions(story)]
     requests = chosen.work / "requests.jsonl"
     requests.write_text("".join(json.dumps(request(*job)) + "\n" for job in jobs))
     settings = json.loads(subprocess.check_output([chosen.program, "settings", requests]))

@@ -1,14 +1,11 @@
-"""Train the reader to write calls, to hook sentences that may clash and to answer questions.
-Then list the innocent pairs that its hooks catch, for the second look to learn from."""
+"""Train the reader to write calls, to hook sentences that may clash and to answer questions."""
 
-import json
 import random
 from pathlib import Path
 
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor
-from torch.nn import functional
 
 import adapter
 import passages
@@ -16,8 +13,10 @@ import slips
 from fit import DEVICE, fit, options, prepared
 from model import Reader
 from names import Names
-from rows import ROW, UNSCORED, Layout, Piece
+from packing import Batch, pack, states_of, writing_loss
+from rows import Layout
 
+RANK = 16
 ROWS = 8
 CALL_EPOCHS = 4
 PASSAGES_A_STEP = 14
@@ -25,40 +24,6 @@ STORIES_A_STEP = 6
 # Keep in step with src/reader/hooks.rs.
 HOOKS_A_SENTENCE = 8
 PAIRS_A_STORY = 40
-
-Batch = dict[str, Tensor]
-
-
-def pack(tasks: list[list[Piece]]) -> Batch:
-    """Deal each task's pieces into rows. `task` numbers them; one that does not fit whole is left out."""
-    fields = ["tokens", "positions", "prose", "branch", "targets", "sentences", "slips", "first", "task"]
-    batch = {name: torch.full((ROWS, ROW), -1) for name in fields}
-    batch["tokens"][:], batch["targets"][:] = 0, UNSCORED
-    batch["first"][:] = batch["branch"][:] = torch.arange(ROW)
-    used = [0] * ROWS
-    for number, pieces in enumerate(tasks):
-        for piece in pieces:
-            length = len(piece.tokens)
-            row = next((row for row in range(ROWS) if used[row] + length <= ROW), None)
-            if row is None:
-                left_out = batch["task"] == number
-                batch["sentences"][left_out] = -1
-                break
-            start, used[row] = used[row], used[row] + length
-            for name, values in {**vars(piece), "first": 0, "task": number}.items():
-                shift = start if name in ("prose", "branch", "first") else 0
-                batch[name][row, start : used[row]] = torch.tensor(values) + shift
-    return batch
-
-
-def states_of(reader: Reader, batch: Batch) -> Tensor:
-    on = {
-        name: batch[name].to(DEVICE, non_blocking=True) for name in ("tokens", "positions", "first", "prose", "branch")
-    }
-    at = torch.arange(ROW, device=DEVICE)
-    is_before = (at <= at[:, None]) & (at >= on["first"][..., None])
-    sees = is_before & ((at < on["prose"][..., None]) | (at >= on["branch"][..., None]))
-    return reader(on["tokens"], on["positions"], sees)
 
 
 def words_of(batch: Batch, task: int) -> list[Tensor]:
@@ -94,28 +59,23 @@ def caught(reader: Reader, states: Tensor, batch: Batch, task: int) -> list[tupl
     return [(*divmod(index, len(odds)), round(score, 2)) for index, score in pairs if score > -30]
 
 
-def write_caught(reader: Reader, layout: Layout, stories: list[slips.Story], path: Path) -> None:
-    """The pairs caught in each story as it is. Also prints how many slips are caught in the tuning stories."""
-    jobs: list[tuple[slips.Story, list[slips.Slip]]] = [(story, []) for story in stories]
-    jobs += [(story, draft) for story in stories if story.is_for_tuning for draft in story.drafts(random.Random(0))]
+def report(reader: Reader, layout: Layout, stories: list[slips.Story]) -> None:
+    """Prints how many slips the hooks catch in the tuning stories."""
+    jobs = [(story, draft) for story in stories if story.is_for_tuning for draft in story.drafts(random.Random(0))]
     size = ROWS - 1
 
     def prepare(start: int) -> Batch:
         order = random.Random(start)
-        return pack([layout.windows(planted(story, draft), [], order) for story, draft in jobs[start:][:size]])
+        return pack([layout.windows(planted(story, draft), [], order) for story, draft in jobs[start:][:size]], ROWS)
 
     starts, ranks = range(0, len(jobs), size), []
-    with path.open("w") as file:
-        for start, batch in zip(starts, prepared(starts, prepare), strict=True):
-            # Not under no_grad, which would compile the layer again.
-            states = states_of(reader, batch).detach()
-            for task, (story, draft) in enumerate(jobs[start:][:size]):
-                pairs = caught(reader, states, batch, task)
-                if not draft:
-                    print(json.dumps({"story": story.name, "pairs": pairs}), file=file)
-                order = [{earlier, later} for earlier, later, _ in pairs]
-                wanted = [{slip.fact.sentence, slip.wrong.sentence} for slip in draft]
-                ranks += [order.index(pair) if pair in order else PAIRS_A_STORY for pair in wanted]
+    for start, batch in zip(starts, prepared(starts, prepare), strict=True):
+        # Not under no_grad, which would compile the layer again.
+        states = states_of(reader, batch).detach()
+        for task, (_, draft) in enumerate(jobs[start:][:size]):
+            order = [{earlier, later} for earlier, later, _ in caught(reader, states, batch, task)]
+            wanted = [{slip.fact.sentence, slip.wrong.sentence} for slip in draft]
+            ranks += [order.index(pair) if pair in order else PAIRS_A_STORY for pair in wanted]
     shares = {top: round(sum(rank < top for rank in ranks) / max(1, len(ranks)), 3) for top in (5, 10, 20, 40)}
     print(f"Of {len(ranks)} slips in tuning stories, among the top pairs: {shares}")
 
@@ -144,7 +104,7 @@ def main() -> None:
         tasks.append([layout.answers(order.choice(taught), order)])
         for at in queue[step * PASSAGES_A_STEP :][:PASSAGES_A_STEP]:
             tasks.append([layout.calls(names.swapped(labelled[at], order) if order.random() < 0.6 else labelled[at])])
-        return pack(tasks)
+        return pack(tasks, ROWS)
 
     def losses(batch: Batch) -> dict[str, Tensor]:
         states = states_of(reader, batch)
@@ -154,20 +114,17 @@ def main() -> None:
             ("answers", batch["task"] == STORIES_A_STEP, 300),
             ("calls", batch["task"] > STORIES_A_STEP, 600),
         ):
-            places = (is_task & (batch["targets"] != UNSCORED)).flatten().nonzero()[:, 0]
-            targets = batch["targets"].flatten()[places].to(DEVICE, non_blocking=True)
-            logits = reader.logits(states[places.to(DEVICE, non_blocking=True)])
-            parts[name] = functional.cross_entropy(logits, targets, reduction="sum") / per
+            parts[name] = writing_loss(reader, states, batch, is_task) / per
         return parts
 
-    reader = Reader(chosen.base, DEVICE)
+    reader = Reader(chosen.base, DEVICE, RANK)
     trained = (reader.adapters, {"hooks": reader.hooks})
     if chosen.adapter:
         adapter.load(chosen.adapter, *trained)
     fit(reader, round(chosen.share * len(queue) / PASSAGES_A_STEP), prepare, losses, chosen)
     adapter.save(chosen.output, *trained)
     adapter.load(chosen.output, *trained)
-    write_caught(reader, layout, stories, chosen.work / "caught.jsonl")
+    report(reader, layout, stories)
 
 
 if __name__ == "__main__":
