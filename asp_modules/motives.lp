@@ -7,7 +7,10 @@ asked_of(Who)    :- ask_why(Who, _).
 asked_of(Who)    :- ask_next(Who).
 need(Feeling, T) :- asked_of(Who), (T, Feeling) = #max { (S, F) : feels(Who, F, S) }.
 
-answer(0, Feeling) :- ask_why(_, _), need(Feeling, _).
+% Only a need that was felt before the deed explains it.
+deed(T)            :- ask_why(Who, Goal), go(Who, Goal, T).
+deed(T)            :- ask_why(Who, Goal), take(Who, Goal, T).
+answer(0, Feeling) :- need(Feeling, Felt), deed(T), Felt < T.
 
 % Where the story has shown someone with that need go first; or else where people commonly go.
 shown(T, Place) :- ask_next(_), need(Feeling, _), feels(Other, Feeling, Felt),

@@ -3,20 +3,19 @@
 use crate::checks::{self, Candidate, Case};
 use crate::definitions::Definitions;
 use crate::judge::Judge;
-use crate::models::Models;
+use crate::models::adapter::Adapter;
+use crate::models::gguf;
 use crate::models::prompter::Prompter;
-use crate::progress::{Progress, Watcher};
+use crate::progress::Watcher;
 use crate::project::bible::Bible;
 use crate::project::dismissals::Dismissals;
-use crate::reader::prompted::Prompted;
-use crate::reader::{self, Reader, Reply, Trained};
+use crate::reader::{self, Chosen, Reader, Reply};
 use crate::report::rounded;
 use crate::schema::Schema;
 use crate::store::Cache;
 use crate::story::Story;
 use crate::story::corrections::Corrections;
 use crate::{Answer, Error, Manuscript, Options, Report, Result, Run, World, ask};
-use std::path::PathBuf;
 use std::sync::Arc;
 
 /// Reads stories. Models are fetched when first needed; after that it uses no network, unless it is given an endpoint.
@@ -26,45 +25,29 @@ pub struct Checker {
     pub(crate) prompter: Arc<Prompter>,
     pub(crate) judge: Judge,
     pub(crate) definitions: Definitions,
-    pub(crate) min_confidence: f64,
-    bible: Option<PathBuf>,
-    dismissals: Option<PathBuf>,
-}
-
-pub(crate) enum Chosen {
-    Trained(Trained),
-    Prompted(Prompted),
+    pub(crate) options: Options,
 }
 
 impl Checker {
-    /// Checks the options and the schema. Loads no model.
+    /// Checks the options and the schema. Loads no model, though it fetches a GGUF file that the options name on the hub.
     pub fn new(options: Options) -> Result<Self> {
         Self::watched(options, None)
     }
 
     pub(crate) fn watched(options: Options, watcher: Option<Arc<dyn Watcher>>) -> Result<Self> {
         options.check()?;
-        let is_replay = options.replayed_model.is_some();
-        let models = Models {
-            folder: options.models_folder()?,
-            threads: options.threads(),
-            progress: Progress::new(options.progress, watcher),
-            are_absent: is_replay,
-        };
+        let models = options.models(watcher)?;
         let definitions = Definitions { overrides: options.definitions_dir.clone() };
         let schema = Schema::load(&options.schema, &definitions)?;
         let prompter = Arc::new(Prompter::new(&options, &definitions, &models)?);
-        let chosen = match Trained::new(&schema, &definitions, &models)?.filter(|_| !options.asks_for_prompting()) {
-            Some(trained) => Chosen::Trained(trained),
-            None => Chosen::Prompted(Prompted::new(&schema, &definitions, &options, prompter.clone())?),
-        };
-        if matches!(chosen, Chosen::Trained(_)) && (options.samples.unwrap_or(1) > 1 || options.temperature.is_some()) {
+        let chosen = Chosen::new(&schema, &options, &definitions, &prompter, &models)?;
+        if !matches!(chosen, Chosen::Prompted(_)) && (options.samples.unwrap_or(1) > 1 || options.temperature.is_some())
+        {
             models.progress.say("The trained reader does not sample; add --style for the prompted one, which does.");
         }
-        let cache = if is_replay { Cache::in_memory() } else { Cache::open(&options.cache_folder()?)? };
+        let cache = if models.are_absent { Cache::in_memory() } else { Cache::open(&options.cache_folder()?)? };
         let judge = Judge::new(&definitions, models, cache)?;
-        let Options { min_confidence, bible, dismissals, .. } = options;
-        Ok(Self { schema, chosen, prompter, judge, definitions, min_confidence, bible, dismissals })
+        Ok(Self { schema, chosen, prompter, judge, definitions, options })
     }
 
     /// The continuity errors in a story, and where it contradicts its premise.
@@ -88,13 +71,20 @@ impl Checker {
         premise: Option<&Manuscript>,
         canon: &[Manuscript],
     ) -> Result<(Story, Report)> {
-        let dismissals = Dismissals::load(self.dismissals.as_deref())?;
+        let dismissals = Dismissals::load(self.options.dismissals.as_deref())?;
         let story = self.understand_series(story, premise, canon)?;
         let [standing, dismissed] = self.weighed(&story, &dismissals)?;
         let dismissed =
-            dismissed.iter().filter(|candidate| rounded(candidate.confidence) >= self.min_confidence).count();
+            dismissed.iter().filter(|candidate| rounded(candidate.confidence) >= self.options.min_confidence).count();
         let report = Report { dismissed, ..self.report(&story, &standing) };
         Ok((story, report))
+    }
+
+    /// What a revision brought in or fixed: only the new findings, with the rest under `since`.
+    pub fn check_since(&self, story: &Manuscript, old: &Manuscript) -> Result<Report> {
+        let ((story, mut report), (old, old_report)) = (self.examine(story, None, &[])?, self.examine(old, None, &[])?);
+        report.since(&story, (&old, old_report));
+        Ok(report)
     }
 
     /// The cast and the state of things at the end of a chapter, given by heading or number, or of the story.
@@ -109,23 +99,12 @@ impl Checker {
 
     /// Answers a question as of the end of a chapter, or of the story.
     pub fn ask(&self, story: &Manuscript, question: &str, at: Option<&str>) -> Result<Answer> {
-        self.ask_series(story, &[], question, at)
+        ask::of(self, story, &[], question, at)
     }
 
-    pub(crate) fn ask_series(
-        &self,
-        story: &Manuscript,
-        canon: &[Manuscript],
-        question: &str,
-        at: Option<&str>,
-    ) -> Result<Answer> {
-        let end = story.end_of(at)?;
-        // A question of an unknown sort is refused before any reading.
-        if self.schema.calls.iter().all(|call| !call.is_own) {
-            ask::Question::parse(question)?;
-        }
-        let story = self.understand_series(story, None, canon)?;
-        ask::answer(self, self.reader(), &story, story.first + end, question)
+    /// Answers a physical question that holds all its own facts, by simulating it.
+    pub fn simulate(&self, question: &str) -> Result<Answer> {
+        ask::simulated(self, question)
     }
 
     pub(crate) fn world_at(
@@ -147,17 +126,16 @@ impl Checker {
     }
 
     pub(crate) fn reader(&self) -> &dyn Reader {
-        match &self.chosen {
-            Chosen::Trained(reader) => reader,
-            Chosen::Prompted(reader) => reader,
-        }
+        self.chosen.reader()
     }
 
     /// The default models are all fetched on the first run, needed or not, so that no later one needs a network.
     pub(crate) fn prepare(&self) -> Result<()> {
-        if let (Chosen::Trained(reader), false) = (&self.chosen, self.judge.models.are_absent) {
+        if let (Chosen::Trained(reader, _), false) = (&self.chosen, self.judge.models.are_absent) {
             reader.prepare()?;
             self.judge.prepare()?;
+            let translator = Adapter::load("translator", &self.definitions)?;
+            gguf::file(&translator.base, Some(&translator), &self.judge.models)?;
         }
         Ok(())
     }
@@ -172,7 +150,8 @@ impl Checker {
         premise: Option<&Manuscript>,
         canon: &[Manuscript],
     ) -> Result<Story> {
-        let bible = Bible::load(self.bible.as_deref())?;
+        story.check_cast()?;
+        let bible = Bible::load(self.options.bible.as_deref())?;
         self.prepare()?;
         self.understand_with(self.reader(), story, premise, canon, &bible)
     }
@@ -187,7 +166,18 @@ impl Checker {
     ) -> Result<Story> {
         let passages: Vec<Vec<&str>> = premise.into_iter().chain(canon).chain([story]).map(Manuscript::texts).collect();
         let progress = &self.judge.models.progress;
-        let mut replies = progress.timed("windows and cache", || self.read(reader, &passages))?;
+        let foreign: Vec<bool> =
+            premise.into_iter().chain(canon).chain([story]).flat_map(Manuscript::foreign).collect();
+        let unchecked: Reply = Err("it does not seem to be English, and was not checked".into());
+        let mut replies = vec![unchecked.clone(); foreign.len()];
+        if foreign.contains(&false) {
+            replies = progress.timed("windows and cache", || self.read(reader, &passages))?;
+            replies
+                .iter_mut()
+                .zip(foreign)
+                .filter(|(_, is_foreign)| *is_foreign)
+                .for_each(|(reply, _)| *reply = unchecked.clone());
+        }
 
         let books =
             canon.iter().chain([story]).map(|book| if canon.is_empty() { book.clone() } else { book.in_series() });
@@ -206,7 +196,14 @@ impl Checker {
     }
 
     pub(crate) fn read(&self, reader: &dyn Reader, passages: &[Vec<&str>]) -> Result<Vec<Reply>> {
-        reader::read(reader, passages, &self.judge.cache, &self.judge.models.progress)
+        let read = |reader: &dyn Reader| reader::read(reader, passages, &self.judge.cache, &self.judge.models.progress);
+        let Chosen::Trained(_, Some(asking)) = &self.chosen else { return read(reader) };
+        let merged = |(reply, more): (Reply, Reply)| {
+            let (mut reply, more) = (reply?, more?);
+            reply.lines.extend(more.lines);
+            Ok(reply)
+        };
+        Ok(read(reader)?.into_iter().zip(read(asking.as_ref())?).map(merged).collect())
     }
 
     pub(crate) fn candidates(&self, story: &Story) -> Result<Vec<Candidate>> {
@@ -215,8 +212,15 @@ impl Checker {
     }
 
     pub(crate) fn weighed(&self, story: &Story, dismissals: &Dismissals) -> Result<[Vec<Candidate>; 2]> {
-        let Self { definitions, judge, min_confidence, .. } = self;
-        checks::run(&Case { story, definitions, judge, min_confidence: *min_confidence, dismissals })
+        let Self { definitions, judge, options, .. } = self;
+        checks::run(&Case {
+            story,
+            checker: self,
+            definitions,
+            judge,
+            min_confidence: options.min_confidence,
+            dismissals,
+        })
     }
 
     pub(crate) fn report(&self, story: &Story, candidates: &[Candidate]) -> Report {
@@ -225,7 +229,10 @@ impl Checker {
 
     pub(crate) fn run(&self) -> Run {
         let (reader, model, prompting) = match &self.chosen {
-            Chosen::Trained(reader) => ("trained", reader.adapter.name(), None),
+            Chosen::Trained(reader, None) => ("trained", reader.adapter.name(), None),
+            Chosen::Trained(reader, Some(_)) => ("trained and questions", reader.adapter.name(), None),
+            Chosen::Asking(reader) => ("questions", reader.extraction.source.repository.clone(), None),
+            Chosen::Translator(reader) => ("trained", reader.adapter.name(), None),
             Chosen::Prompted(reader) => ("prompted", self.prompter.name.clone(), Some(reader.settings)),
         };
         Run {
@@ -237,7 +244,7 @@ impl Checker {
             entailment: format!("{}@{}", self.judge.manifest.source.repository, self.judge.manifest.source.revision),
             schema: format!("{}@{}", self.schema.name, self.schema.hash),
             rules: self.definitions.rules_hash(),
-            min_confidence: self.min_confidence,
+            min_confidence: self.options.min_confidence,
         }
     }
 }

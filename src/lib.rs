@@ -21,6 +21,7 @@
 #![warn(missing_docs)]
 
 mod ask;
+mod batch;
 mod bench;
 mod cast;
 mod checker;
@@ -34,6 +35,7 @@ mod eval;
 mod export;
 mod formats;
 mod hash;
+mod induction;
 mod judge;
 mod logic;
 mod lsp;
@@ -41,9 +43,11 @@ mod manuscript;
 mod mcp;
 mod models;
 mod options;
+mod physics;
 mod progress;
 mod project;
 mod reader;
+mod reason;
 mod report;
 mod rpc;
 mod sandbox;
@@ -63,6 +67,7 @@ pub use cli::main as run_command;
 pub use error::{Error, Result};
 pub use manuscript::{Manuscript, Passage};
 pub use options::Options;
+pub use reader::ReaderKind;
 pub use report::since::Since;
 pub use report::{Coverage, Finding, Report, Run, Unread};
 pub use schema::forms::Style;

@@ -1,7 +1,10 @@
 //! How to check, and the limits on each setting.
 
-use crate::{Error, Result, Style};
+use crate::models::Models;
+use crate::progress::{Progress, Watcher};
+use crate::{Error, ReaderKind, Result, Style};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 const MOST_THREADS: usize = 256;
@@ -15,6 +18,8 @@ pub struct Options {
     pub schema: String,
     /// Weaker findings are not reported, though they count towards the score.
     pub min_confidence: f64,
+    /// Whether `check` simulates the falls, throws and slides that the story gives figures for.
+    pub physics: bool,
     /// All cores if `None`.
     pub threads: Option<usize>,
     /// Where the models' answers are kept. If `None`, in the user's cache folder.
@@ -29,7 +34,9 @@ pub struct Options {
     pub dismissals: Option<PathBuf>,
     /// Whether to show progress on standard error.
     pub progress: bool,
-    /// Setting this, `model` or `endpoint` selects the prompted reader, as does a schema that no reader is trained for.
+    /// If `None`, the one that suits the schema and the settings below.
+    pub reader: Option<ReaderKind>,
+    /// Setting this, `model` or `endpoint` selects the prompted reader.
     pub style: Option<Style>,
     /// A GGUF file, `OWNER/REPOSITORY/FILE.gguf` on the hub, or the name of the endpoint's model.
     pub model: Option<String>,
@@ -60,6 +67,7 @@ impl Default for Options {
         Self {
             schema: "fiction".into(),
             min_confidence: 0.55,
+            physics: false,
             threads: None,
             cache_dir: None,
             models_dir: None,
@@ -67,6 +75,7 @@ impl Default for Options {
             bible: None,
             dismissals: None,
             progress: false,
+            reader: None,
             style: None,
             model: None,
             endpoint: None,
@@ -105,17 +114,23 @@ impl Options {
     }
 
     pub(crate) fn asks_for_prompting(&self) -> bool {
-        self.style.is_some() || self.model.is_some() || self.endpoint.is_some() || self.paper
+        let is_implied = self.style.is_some() || self.model.is_some() || self.endpoint.is_some() || self.paper;
+        self.reader.map_or(is_implied, |reader| reader == ReaderKind::Prompted)
     }
 
     pub(crate) fn threads(&self) -> usize {
         self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS))
     }
 
-    pub(crate) fn models_folder(&self) -> Result<PathBuf> {
+    pub(crate) fn models(&self, watcher: Option<Arc<dyn Watcher>>) -> Result<Models> {
         let from_environment =
             || std::env::var_os("STORYWORLD_MODELS").filter(|path| !path.is_empty()).map(PathBuf::from);
-        self.models_dir.clone().or_else(from_environment).map_or_else(|| in_user_cache("models"), Ok)
+        Ok(Models {
+            folder: self.models_dir.clone().or_else(from_environment).map_or_else(|| in_user_cache("models"), Ok)?,
+            threads: self.threads(),
+            progress: Progress::new(self.progress, watcher),
+            are_absent: self.replayed_model.is_some(),
+        })
     }
 
     pub(crate) fn cache_folder(&self) -> Result<PathBuf> {

@@ -90,7 +90,7 @@ fn what_cannot_run_gets_one_sentence_and_status_two() {
         (&["check", SAMPLE, "--min-confidence", "7"], "between 0 and 1"),
         (&["check", SAMPLE, "--schema", "poetry"], "no schema"),
         (&["world", SAMPLE, "--at", "9"], "no chapter"),
-        (&["ask", SAMPLE, "--question", "Why?"], "Ask where"),
+        (&["ask", SAMPLE, "--question", "?"], "needs words"),
         (&["eval", "continuity", "--data", "samples"], "no items"),
     ] {
         assert_refused(&mut command(cache, arguments), cause);

@@ -2,54 +2,13 @@
 
 mod common;
 
+use common::server::{KEY, said, serve};
 use common::{assert_refused, command, dead_address, json, json_of, run, write};
 use serde_json::{Value, json};
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpListener;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
 
 const SMALL: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
-const KEY: &str = "a-key-for-this-test-only";
 const BABI: &str = "1 Ada went to the mill.\n2 Ada took the key.\n3 Where is the key?\tmill\t1 2\n4 Ada went to the barn.\n5 Where is the key?\tbarn\t2 4\n";
-
-/// The head and the body of each request so far.
-type Requests = Arc<Mutex<Vec<(String, Value)>>>;
-
-/// `reply` gets the number of the request and its last message, and gives a status line and a body.
-fn serve(reply: impl Fn(usize, &str) -> (&'static str, String) + Send + Sync + 'static) -> (String, Requests) {
-    let (listener, requests, reply) = (TcpListener::bind("127.0.0.1:0").unwrap(), Requests::default(), Arc::new(reply));
-    let served = (format!("http://{}", listener.local_addr().unwrap()), requests.clone());
-    std::thread::spawn(move || {
-        for stream in listener.incoming() {
-            let (mut stream, requests, reply) = (BufReader::new(stream.unwrap()), requests.clone(), reply.clone());
-            std::thread::spawn(move || {
-                let head: Vec<String> =
-                    (&mut stream).lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
-                let length = head
-                    .iter()
-                    .find_map(|line| line.strip_prefix("content-length: "))
-                    .map_or(0, |n| n.parse().unwrap());
-                let request: Value = serde_json::from_reader((&mut stream).take(length)).unwrap_or_default();
-                let last =
-                    request["messages"].as_array().and_then(|all| all.last()?["content"].as_str()).unwrap_or_default();
-                let number = requests.lock().unwrap().len();
-                requests.lock().unwrap().push((head.join("\n"), request.clone()));
-                let (status, body) = reply(number, last);
-                let _ = write!(
-                    stream.get_mut(),
-                    "HTTP/1.1 {status}\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}",
-                    body.len()
-                );
-            });
-        }
-    });
-    served
-}
-
-fn said(text: &str, finish: &str) -> (&'static str, String) {
-    ("200 OK", json!({ "choices": [{ "message": { "content": text }, "finish_reason": finish }] }).to_string())
-}
 
 /// Answers each numbered sentence with the code of the first cue in it.
 fn knowing(cues: &[(&str, &str)], message: &str) -> (&'static str, String) {
@@ -99,37 +58,6 @@ fn a_served_model_gives_the_whole_check_after_passing_faults_and_the_key_stays_s
     );
     let cache = std::fs::read(folder.path().join("answers-1.sqlite")).unwrap();
     assert!(!(String::from_utf8_lossy(&cache) + report.to_string().as_str()).contains(KEY));
-}
-
-#[test]
-fn a_server_that_fails_gets_one_sentence_and_a_bad_reply_is_never_a_clean_story() {
-    let folder = tempfile::tempdir().unwrap();
-    let story = write(folder.path(), "story.txt", "It rained.\n\nIt stopped.");
-    let check = |url: &str| {
-        let mut check = command(folder.path(), &["check", &story, "--endpoint", url, "--model", "m", "--timeout", "1"]);
-        check.env("STORYWORLD_API_KEY", KEY);
-        check
-    };
-    assert_refused(&mut check(&dead_address()), "cannot be reached");
-    assert_refused(&mut check("localhost:80"), "such as http://");
-    let truncated =
-        json!({ "choices": [{ "message": { "content": "## 1\n## 2" } }], "usage": { "prompt_tokens": 20 } });
-    for (status, body, cause) in [
-        ("401 No", String::new(), "STORYWORLD_API_KEY"),
-        ("404 No", json!({ "error": { "message": format!("no model for {KEY}") } }).to_string(), "no model for [key]"),
-        ("503 No\r\nretry-after: 0", String::new(), "keeps answering 503"),
-        ("307 Go\r\nlocation: /elsewhere", String::new(), "answered 307"),
-        ("200 OK", "{}".into(), "OpenAI-compatible"),
-        ("200 OK", truncated.to_string(), "only part of the prompt"),
-    ] {
-        assert_refused(&mut check(&serve(move |_, _| (status, body.clone())).0), cause);
-    }
-    let (stalled, _) = serve(|_, _| (std::thread::park(), said("", "stop")).1);
-    assert_refused(&mut check(&stalled), "within 1 s");
-    for reply in ["All is well.", "## 1\nimport os\n## 2\nworld.dead('a'"] {
-        let (status, report) = json_of(&mut check(&serve(move |_, _| said(reply, "stop")).0));
-        assert_eq!((status, &report["coverage"]["failed"]), (3, &2.into()), "{reply}");
-    }
 }
 
 #[test]

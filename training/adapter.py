@@ -24,7 +24,7 @@ class LowRank(nn.Module):
         self.down = nn.Parameter((torch.rand(rank, inputs, device=weight.device) * 2 - 1) / math.sqrt(inputs))
         self.up = nn.Parameter(torch.zeros(outputs, rank, device=weight.device))
         self.weight = weight.detach().bfloat16() if weight.is_cuda else None
-        self.product = None if weight.is_cuda else frozen(weight.detach().float())
+        self.product = None if weight.is_cuda else frozen(weight.detach())
         self.bias = None if bias is None else bias.detach()
 
     def merged(self) -> Tensor:
@@ -33,7 +33,8 @@ class LowRank(nn.Module):
     def forward(self, rows: Tensor) -> Tensor:
         if not self.product:
             return functional.linear(rows, self.merged(), self.bias)
-        return self.product(rows) + functional.linear(SCALE * rows @ self.down.T, self.up, self.bias)
+        down, up = (SCALE * self.down).to(rows.dtype), self.up.to(rows.dtype)
+        return self.product(rows) + functional.linear(functional.linear(rows, down), up, self.bias)
 
 
 @torch.no_grad()
@@ -56,7 +57,13 @@ def load(path: Path, adapters: dict[str, LowRank], heads: dict[str, nn.Linear]) 
     tensors = load_file(path)
     for name, adapter in adapters.items():
         root = (tensors[f"{name}.steps"] / SCALE).sqrt()
-        adapter.down.copy_(tensors[f"{name}.down"] * root[:, None])
-        adapter.up.copy_(tensors[f"{name}.up"] * root)
+        down, up, rank = tensors[f"{name}.down"] * root[:, None], tensors[f"{name}.up"] * root, len(adapter.down)
+        if rank < len(down):
+            # The nearest change of the lower rank.
+            (left, one), (right, other) = torch.linalg.qr(up), torch.linalg.qr(down.T)
+            into, sizes, out_of = torch.linalg.svd(one @ other.T)
+            up, down = (left @ into * sizes.sqrt())[:, :rank], (right @ out_of.T * sizes.sqrt()).T[:rank]
+        adapter.down.copy_(down)
+        adapter.up.copy_(up)
     for name, head in heads.items():
         head.load_state_dict({part: tensors[f"{name}.{part}"] for part in ("weight", "bias")})

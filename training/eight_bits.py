@@ -8,6 +8,8 @@ import torch
 from torch import Tensor
 
 BLOCK = 64
+# Where the processor has bfloat16, products in it are faster still.
+FLOAT = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
 
 
 def hadamard() -> Tensor:
@@ -45,5 +47,7 @@ class ByteProduct(torch.autograd.Function):
 
 
 def frozen(weight: Tensor) -> Callable[[Tensor], Tensor]:
+    if weight.dtype == torch.bfloat16:
+        return lambda rows: rows @ weight.T
     forwards, backwards = to_bytes(weight), to_bytes(weight.T.contiguous())
     return lambda rows: ByteProduct.apply(rows.flatten(0, -2), forwards, backwards).unflatten(0, rows.shape[:-1])

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 ADAPTERS = Path(__file__).parent.parent / "adapters"
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 WARM_UP = 40
-REPORT_EVERY = 100
+REPORT_EVERY = 25
 
 
 def options(description: str | None, name: str, rate: float) -> argparse.Namespace:

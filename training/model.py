@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from adapter import LowRank
+from eight_bits import FLOAT
 
 # Keep in step with src/reader/hooks.rs.
 HOOK = 48
@@ -50,7 +51,7 @@ class Reader(nn.Module):
     def __init__(self, base: Path, device: str, rank: int) -> None:
         super().__init__()
         self.config = json.loads((base / "config.json").read_text())
-        kind = torch.float32 if device == "cpu" else torch.bfloat16
+        kind = FLOAT if device == "cpu" else torch.bfloat16
         weights = load_file(base / "model.safetensors", device=device)
         self.weights = {
             name.removesuffix(".weight"): weight.float() if "norm" in name else weight.to(kind)

@@ -11,17 +11,17 @@ from rows import ROW, UNSCORED, Piece
 Batch = dict[str, Tensor]
 
 
-def pack(tasks: list[list[Piece]], rows: int) -> Batch:
+def pack(tasks: list[list[Piece]], rows: int, row_length: int = ROW) -> Batch:
     """Deal each task's pieces into rows. `task` numbers them; one that does not fit whole is left out."""
     fields = ["tokens", "positions", "prose", "branch", "targets", "sentences", "slips", "first", "task"]
-    batch = {name: torch.full((rows, ROW), -1) for name in fields}
+    batch = {name: torch.full((rows, row_length), -1) for name in fields}
     batch["tokens"][:], batch["targets"][:] = 0, UNSCORED
-    batch["first"][:] = batch["branch"][:] = torch.arange(ROW)
+    batch["first"][:] = batch["branch"][:] = torch.arange(row_length)
     used = [0] * rows
     for number, pieces in enumerate(tasks):
         for piece in pieces:
             length = len(piece.tokens)
-            row = next((row for row in range(rows) if used[row] + length <= ROW), None)
+            row = next((row for row in range(rows) if used[row] + length <= row_length), None)
             if row is None:
                 left_out = batch["task"] == number
                 batch["sentences"][left_out] = -1
@@ -37,7 +37,7 @@ def states_of(reader: Reader, batch: Batch) -> Tensor:
     on = {
         name: batch[name].to(DEVICE, non_blocking=True) for name in ("tokens", "positions", "first", "prose", "branch")
     }
-    at = torch.arange(ROW, device=DEVICE)
+    at = torch.arange(batch["tokens"].shape[1], device=DEVICE)
     is_before = (at <= at[:, None]) & (at >= on["first"][..., None])
     sees = is_before & ((at < on["prose"][..., None]) | (at >= on["branch"][..., None]))
     return reader(on["tokens"], on["positions"], sees)

@@ -14,6 +14,8 @@ import slips
 from slips import Edit, Story
 
 CAUGHT_A_STORY = 30
+# The program reads no file of more than 32 MB.
+JOBS_AT_ONCE = 2000
 # Sentences that have words of one of these sorts look alike, whatever else they say.
 SORTS = {
     "number": r"\d+|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|(twen|thir|for|fif|six)ty",
@@ -108,9 +110,10 @@ def main() -> None:
 
     chosen.work.mkdir(parents=True, exist_ok=True)
     jobs = [(story, *version) for story in slips.load_all(chosen.data) for version in versions(story)]
-    requests = chosen.work / "requests.jsonl"
-    requests.write_text("".join(json.dumps(request(*job)) + "\n" for job in jobs))
-    settings = json.loads(subprocess.check_output([chosen.program, "settings", requests]))
+    requests, settings = chosen.work / "requests.jsonl", []
+    for first in range(0, len(jobs), JOBS_AT_ONCE):
+        requests.write_text("".join(json.dumps(request(*job)) + "\n" for job in jobs[first : first + JOBS_AT_ONCE]))
+        settings += json.loads(subprocess.check_output([chosen.program, "settings", requests]))
     with (chosen.work / "pairs.jsonl").open("w") as file:
         for (story, _, pairs), shown in zip(jobs, settings, strict=True):
             for pair, texts in zip(pairs, shown, strict=True):

@@ -10,8 +10,12 @@ from passages import as_the_reader_sees
 ACROSS = "left right, leftward rightward, lefthand righthand, leftmost rightmost, east west, northeast northwest, southeast southwest"
 UPRIGHT = "above below, upper lower, top bottom, up down, upward downward, north south, northeast southeast, northwest southwest"
 # A wording with one of these has no sure mirror image.
-UNSURE_ACROSS = re.compile(r"(?i)\d|clock|noon|dial|ea?stern|stward|sterly|sun|wards|right (?!of|and|side|hand|corner)\w")
-UNSURE_UPRIGHT = re.compile(r"(?i)\d|clock|noon|dial|neath|under|over|high|low\b|top[^ ]|atop|thern|thward|therly|stack|rest|hang|foot|ceil|floor")
+UNSURE_ACROSS = re.compile(
+    r"(?i)\d|clock|noon|dial|ea?stern|stward|sterly|sun|wards|right (?!of|and|side|hand|corner)\w"
+)
+UNSURE_UPRIGHT = re.compile(
+    r"(?i)\d|clock|noon|dial|neath|under|over|high|low\b|top[^ ]|atop|thern|thward|therly|stack|rest|hang|foot|ceil|floor"
+)
 SIDES = {
     "left": "left|west|[7-9]|10|11",
     "right": "right|east|[1-5]",

@@ -78,9 +78,16 @@ class Filling:
         sort = order.random()
         ends = order.sample("BCDEFGHJKLMNOPQRSTUVWXYZ", 2)
         if sort > 0.8:
-            ends = [f"the {word[0]}" if sort > 0.92 else word[0] for word in self.two("place" if sort > 0.92 else "town")]
+            ends = [
+                f"the {word[0]}" if sort > 0.92 else word[0] for word in self.two("place" if sort > 0.92 else "town")
+            ]
         self.words |= {"X": ends[:1], "Y": ends[1:]}
-        for slot, slots in (("place", "PQ"), ("thing", "TU"), ("kind", ["kind", "kind2"]), ("event", ["event", "event2"])):
+        for slot, slots in (
+            ("place", "PQ"),
+            ("thing", "TU"),
+            ("kind", ["kind", "kind2"]),
+            ("event", ["event", "event2"]),
+        ):
             self.words |= dict(zip(slots, self.two(slot), strict=True))
         for slot, colour in zip(("shape", "shape2"), self.two("colour"), strict=True):
             self.words[slot] = [(f"{colour[0]} " if order.random() < 0.85 else "") + order.choice(WORDS["form"])[0]]

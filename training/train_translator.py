@@ -12,15 +12,17 @@ import passages
 import positions
 import scenes
 import statements
-from fit import DEVICE, fit, options
+from fit import ADAPTERS, DEVICE, fit, options
 from model import Reader
 from packing import Batch, pack, states_of, writing_loss
-from rows import ROW, Layout, Piece
+from rows import Layout, Piece
 from statements import Example
 
 RANK = 4
 STEPS = 2400
-ROWS = 1 if DEVICE == "cpu" else 4
+# Short rows, since on a processor attention would cost as much as all else.
+ROW = 160
+ROWS = 3 if DEVICE == "cpu" else 40
 
 Source = Callable[[random.Random], list[Example]]
 
@@ -56,15 +58,16 @@ def sources(data: Path) -> list[tuple[int, str, Source]]:
         return make
 
     return [
-        (20, "logic", filled(events, events[:40])),
-        (12, "logic", filled(questions, events[:1])),
-        (20, "logic", filled(ties, ties)),
-        (9, "logic", filled(places, places, is_mirrored=True)),
-        (11, "logic", filled(steps, steps)),
-        (3, "logic", lambda order: [statements.given_name(order)]),
-        (3, "logic", lambda order: [Example([], order.choice(prose), [])]),
-        (6, "physics", lambda order: [scenes.written(order)]),
-        (9, "physics", lambda order: [scenes.composed(order)]),
+        (12, "logic", filled(events, events[:40])),
+        (28, "logic", filled(questions, events[:1])),
+        (11, "logic", filled(ties, ties)),
+        (7, "logic", filled(places, places, is_mirrored=True)),
+        (24, "logic", filled(steps, steps)),
+        (1, "logic", lambda order: [statements.given_name(order)]),
+        (2, "logic", lambda order: [Example([], order.choice(prose), [])]),
+        (7, "physics", lambda order: [scenes.written(order)]),
+        (2, "physics", lambda order: [scenes.composed(order)]),
+        (6, "physics", lambda order: [scenes.assembled(order)]),
         (1, "physics", lambda order: [Example([], order.choice(prose), ["scene other"])]),
     ]
 
@@ -81,14 +84,14 @@ def main() -> None:
             for example in make(order):
                 pieces.append([piece(layout, schema, example)])
                 room -= len(pieces[-1][0].tokens)
-        return pack(pieces, ROWS)
+        return pack(sorted(pieces, key=lambda task: -len(task[0].tokens)), ROWS, ROW)
 
     def losses(batch: Batch) -> dict[str, Tensor]:
-        return {"calls": writing_loss(reader, states_of(reader, batch), batch, batch["task"] >= 0) / (ROWS * 100)}
+        return {"calls": writing_loss(reader, states_of(reader, batch), batch, batch["task"] >= 0) / (ROWS * 10)}
 
     reader = Reader(chosen.base, DEVICE, RANK)
-    if chosen.adapter:
-        adapter.load(chosen.adapter, reader.adapters, {})
+    # The reader of fiction knows the shorthand already, and how to copy a name.
+    adapter.load(chosen.adapter or ADAPTERS / "fiction.safetensors", reader.adapters, {})
     fit(reader, round(chosen.share * STEPS), prepare, losses, chosen)
     adapter.save(chosen.output, reader.adapters, {})
 

@@ -1,19 +1,29 @@
-//! Questions answered from the world, or by reading again, with the sentences behind the answer.
+//! Questions answered from the world, with the sentences behind the answer.
+//!
+//! A question goes to the simulator if it is physical, and to the logic modules if it is of their sort.
+//! Otherwise the world's facts answer, or the reader reads again, and last of all a larger model is asked.
 
 mod facts;
 mod fields;
+pub(crate) mod grounded;
+mod inference;
+mod physical;
 mod question;
 mod reread;
+mod solver;
 
+use crate::physics::Scene;
 use crate::reader::Reader;
 use crate::story::Story;
-use crate::{Checker, Coverage, Passage, Result, manuscript};
-pub(crate) use question::Question;
+use crate::{Checker, Coverage, Error, Manuscript, Passage, Result, manuscript};
+pub(crate) use physical::simulated;
+use question::Question;
 use serde::Serialize;
 
 /// How sure the reader must be to overrule the facts, and to answer where they are silent.
 const TO_OVERRULE: f32 = 0.8;
 const TO_ANSWER: f32 = 0.35;
+const LONGEST_QUESTION: usize = 4000;
 
 /// The reply to a question. Its `Display` is the terminal form.
 #[derive(Clone, Debug, Serialize)]
@@ -21,20 +31,82 @@ const TO_ANSWER: f32 = 0.35;
 pub struct Answer {
     /// Of the JSON format.
     pub version: u32,
-    /// A few words, or `None` when the story does not say.
+    /// A few words, or `None` when the story does not say or the simulator cannot tell.
     pub answer: Option<String>,
+    /// What answered: `facts`, `solver`, `simulator`, or `model` for a language model's own answer.
+    pub source: String,
     /// The sentences that say so.
     pub evidence: Vec<Passage>,
+    /// The facts and rules that lead to it; of a simulation, its hint and what it assumes.
+    pub proof: Vec<String>,
+    /// Why the simulator cannot tell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
     /// How much of the story so far was read.
     pub coverage: Coverage,
+    #[serde(skip)]
+    pub(crate) scene: Option<Scene>,
 }
 
-struct Found {
-    answer: String,
-    sentences: Vec<usize>,
+pub(crate) struct Found {
+    pub answer: String,
+    pub sentences: Vec<usize>,
 }
 
-/// As of the first `end` sentences.
+impl Answer {
+    fn new(source: &str, found: Option<Found>, manuscript: &Manuscript, coverage: Coverage) -> Self {
+        let (answer, mut sentences) = found.map_or((None, Vec::new()), |found| (Some(found.answer), found.sentences));
+        sentences.sort_unstable();
+        sentences.dedup();
+        let evidence = sentences.into_iter().map(|sentence| manuscript.passage(sentence)).collect();
+        Self {
+            version: 1,
+            answer,
+            source: source.into(),
+            evidence,
+            proof: Vec::new(),
+            reason: None,
+            coverage,
+            scene: None,
+        }
+    }
+}
+
+fn as_asked(question: &str) -> Result<String> {
+    if question.len() > LONGEST_QUESTION || !question.contains(char::is_alphabetic) {
+        return Err(Error::Input(format!("A question needs words, and at most {LONGEST_QUESTION} bytes of them.")));
+    }
+    Ok(manuscript::as_prose(question))
+}
+
+/// As of the end of the chapter `at`, after the earlier books of `canon`.
+pub(crate) fn of(
+    checker: &Checker,
+    story: &Manuscript,
+    canon: &[Manuscript],
+    question: &str,
+    at: Option<&str>,
+) -> Result<Answer> {
+    let (end, question) = (story.end_of(at)?, as_asked(question)?);
+    let physical = physical::answer(checker, story, end, &question)?;
+    if let Some((answer, true)) = physical {
+        return Ok(answer);
+    }
+    let solved = solver::answer(checker, story, end, &question)?;
+    if let Some(solved) = solved.as_ref().filter(|solved| solved.answer.is_some() || checker.schema.has_questions()) {
+        return Ok(solved.clone());
+    }
+    let story = checker.understand_series(story, None, canon)?;
+    let known = answer(checker, checker.reader(), &story, story.first + end, &question)?;
+    Ok(match physical {
+        _ if known.answer.is_some() => known,
+        // A model would guess.
+        Some((cannot_tell, _)) if physical::is_surely_physical(&question) => cannot_tell,
+        _ => grounded::answer(checker, &story, story.first + end, &question)?.unwrap_or(known),
+    })
+}
+
+/// From the facts of the first `end` sentences.
 pub(crate) fn answer(
     checker: &Checker,
     reader: &dyn Reader,
@@ -47,11 +119,9 @@ pub(crate) fn answer(
         None if checker.schema.has_fiction() => from_fiction(checker, reader, story, end, &question)?,
         found => found,
     };
-    let (answer, mut sentences) = found.map_or((None, Vec::new()), |found| (Some(found.answer), found.sentences));
-    sentences.sort_unstable();
-    sentences.dedup();
-    let evidence = sentences.into_iter().map(|sentence| story.manuscript.passage(sentence)).collect();
-    Ok(Answer { version: 1, answer, evidence, coverage: Coverage::of(story, end) })
+    let proof = found.as_ref().map(|found| grounded::facts(story, &found.sentences)).unwrap_or_default();
+    let proof = proof.into_iter().map(|fact| fact.answer).collect();
+    Ok(Answer { proof, ..Answer::new("facts", found, &story.manuscript, Coverage::of(story, end)) })
 }
 
 fn from_fiction(
@@ -61,7 +131,7 @@ fn from_fiction(
     end: usize,
     question: &str,
 ) -> Result<Option<Found>> {
-    let sort = Question::parse(question)?;
+    let Some(sort) = Question::parse(question) else { return Ok(None) };
     let known = facts::answer(&sort, story, end, &checker.definitions)?;
     let least = if known.is_some() { TO_OVERRULE } else { TO_ANSWER };
     // The solver follows a family tree better than the reader does.

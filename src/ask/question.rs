@@ -1,7 +1,7 @@
 //! The sorts of question that the world can answer.
 
 use crate::english::kin::Relation;
-use crate::{Error, Result, manuscript};
+use crate::manuscript;
 use regex::Regex;
 
 pub(crate) enum Question {
@@ -16,7 +16,7 @@ pub(crate) enum Question {
 }
 
 impl Question {
-    pub fn parse(question: &str) -> Result<Self> {
+    pub fn parse(question: &str) -> Option<Self> {
         let plain = manuscript::as_prose(question);
         let plain = plain.trim_end_matches(['?', '.', ' ']);
         let parts = |pattern: &str| {
@@ -36,11 +36,16 @@ impl Question {
         };
         parts("where(?:'s| is| are| was| were) (.+?)")
             .map(|[who, _]| Self::Where(who))
-            .or_else(|| parts("who (?:has|had|holds|owns|keeps|carries|is holding|is carrying|ends up with)(?: got)? (.+?)").map(|[thing, _]| Self::WhoHas(thing)))
+            .or_else(|| {
+                parts("who (?:has|had|holds|owns|keeps|carries|is holding|is carrying|ends up with)(?: got)? (.+?)")
+                    .map(|[thing, _]| Self::WhoHas(thing))
+            })
             .or_else(|| parts("who (?:knows|knew)(?: about| that| of)? (.+?)").map(|[what, _]| Self::WhoKnows(what)))
             .or_else(|| related().map(|[one, other]| Self::Related(one, other)))
             .or_else(relative)
-            .or_else(|| parts("(?:what|which|how old|how tall|describe|where does|where did) (.+)").map(|_| Self::Like(plain.to_owned())))
-            .ok_or_else(|| Error::Input("Ask where someone is, who has a thing, who knows a thing, how two people are related, or what someone is like.".into()))
+            .or_else(|| {
+                parts("(?:what|which|how old|how tall|describe|where does|where did) (.+)")
+                    .map(|_| Self::Like(plain.to_owned()))
+            })
     }
 }

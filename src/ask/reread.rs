@@ -24,7 +24,7 @@ pub(super) fn answer(
     reader: &dyn Reader,
     cache: &Cache,
 ) -> Result<Option<(Found, f32)>> {
-    let chosen = bearing_on(story, end, question);
+    let chosen = bearing_on(story, end, question, MOST_BYTES);
     if chosen.is_empty() {
         return Ok(None);
     }
@@ -63,7 +63,7 @@ fn is_in(story: &Story, who: Who, sentence: usize) -> bool {
 }
 
 /// In text order. A word of the question counts for more the rarer it is, and the later a sentence the better.
-fn bearing_on(story: &Story, end: usize, question: &str) -> Vec<usize> {
+pub(super) fn bearing_on(story: &Story, end: usize, question: &str, most_bytes: usize) -> Vec<usize> {
     let mut scores = vec![0.0; end];
     let mut count = |sentences: &[usize]| {
         sentences.iter().for_each(|&sentence| scores[sentence] += (1.0 + end as f32 / sentences.len() as f32).ln())
@@ -81,7 +81,7 @@ fn bearing_on(story: &Story, end: usize, question: &str) -> Vec<usize> {
         ranked.into_iter().flat_map(|at| (at.saturating_sub(LEAD_IN)..=at).rev().chain(at + 1..end.min(at + 2)))
     {
         let length = story.text(sentence).len();
-        if bytes + length <= MOST_BYTES && chosen.insert(sentence) {
+        if bytes + length <= most_bytes && chosen.insert(sentence) {
             bytes += length;
         }
     }

@@ -1,7 +1,7 @@
 //! What the prompted model would need for the same text, extrapolated from a passage in its middle.
 
-use crate::checker::Chosen;
 use crate::models::llama::Step;
+use crate::reader::Chosen;
 use crate::reader::{Reader, Window};
 use crate::{Checker, Manuscript, Options, Result, Style};
 use serde::Serialize;

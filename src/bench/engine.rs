@@ -1,7 +1,7 @@
 //! The speed of the embedded engine, measured as `benches/native/speed.cpp` measures llama.cpp's.
 
-use crate::checker::Chosen;
 use crate::models::llama::{LanguageModel, Step};
+use crate::reader::Chosen;
 use crate::{Checker, Error, Result};
 use serde_json::{Value, json};
 use std::time::Instant;
@@ -11,7 +11,7 @@ const WRITTEN: usize = 32;
 const REPEATS: usize = 3;
 
 pub(crate) fn speed(checker: &Checker) -> Result<Value> {
-    let Chosen::Trained(reader) = &checker.chosen else {
+    let Chosen::Trained(reader, _) = &checker.chosen else {
         return Err(Error::Input("This measures the trained reader.".into()));
     };
     let (file, threads) = (reader.prepare()?, checker.judge.models.threads);

@@ -9,14 +9,17 @@ mod attributes;
 mod bible;
 mod fact;
 pub(crate) mod fields;
+mod geography;
 mod identity;
 pub(crate) mod kinship;
 mod knowledge;
 mod life;
 mod location;
+mod physics;
 mod places;
 mod possession;
 mod premise;
+mod rules;
 mod second_look;
 mod suspects;
 #[cfg(test)]
@@ -24,12 +27,12 @@ pub(crate) mod testing;
 mod things;
 mod timeline;
 
-use crate::Result;
 use crate::definitions::Definitions;
 use crate::judge::Judge;
 use crate::project::dismissals::Dismissals;
 use crate::story::Story;
 use crate::world::{Fact, Standing};
+use crate::{Checker, Result};
 use std::collections::HashMap;
 
 pub(crate) struct Check {
@@ -44,7 +47,7 @@ pub(crate) struct Check {
     find: fn(&Case) -> Result<Vec<Candidate>>,
 }
 
-pub(crate) const ALL: [&Check; 12] = [
+pub(crate) const ALL: [&Check; 15] = [
     &appearance::CHECK,
     &identity::CHECK,
     &age::CHECK,
@@ -55,6 +58,9 @@ pub(crate) const ALL: [&Check; 12] = [
     &timeline::CHECK,
     &fact::CHECK,
     &knowledge::CHECK,
+    &geography::CHECK,
+    &rules::CHECK,
+    &physics::CHECK,
     &premise::CHECK,
     &bible::CHECK,
 ];
@@ -62,6 +68,7 @@ pub(crate) const ALL: [&Check; 12] = [
 /// All that a check may consult.
 pub(crate) struct Case<'a> {
     pub story: &'a Story,
+    pub checker: &'a Checker,
     pub definitions: &'a Definitions,
     pub judge: &'a Judge,
     /// A candidate this sure is shown as soon as it is confirmed.
@@ -84,6 +91,8 @@ pub(crate) struct Candidate {
     needs_no_look: bool,
     /// The sentences of the weaker candidates that show the same slip.
     pub shadows: Vec<Vec<usize>>,
+    /// The simulation that refutes it.
+    pub scene: Option<crate::physics::Scene>,
 }
 
 impl Candidate {
@@ -130,8 +139,10 @@ pub(crate) fn run(case: &Case) -> Result<[Vec<Candidate>; 2]> {
         candidate.sentences.sort_unstable();
         candidate.sentences.dedup();
     }
-    candidates
-        .retain(|candidate| candidate.sentences.len() > 1 && candidate.sentences.last() >= Some(&case.story.first));
+    candidates.retain(|candidate| {
+        (candidate.sentences.len() > 1 || candidate.needs_no_look)
+            && candidate.sentences.last() >= Some(&case.story.first)
+    });
     let mut candidates = progress.timed("suspects", || second_look::weigh(case, candidates))?;
     for candidate in candidates.iter_mut().filter(|candidate| candidate.sentences.iter().any(in_premise)) {
         candidate.check =

@@ -25,7 +25,7 @@ const MOST_DISCOUNT: f32 = 15.0;
 /// No finding is certain, and none may be rounded to look so.
 const SUREST: f32 = 0.999;
 /// The kinds of slip that are slips whichever scene comes first.
-const TIMELESS: [&str; 3] = ["appearance", "identity", "kinship"];
+const TIMELESS: [&str; 5] = ["appearance", "identity", "kinship", "geography", "rule"];
 
 /// What is known for and against a candidate. `training/calibrate.py` fits the weights.
 #[derive(Clone, Copy, Debug, Default, Serialize)]

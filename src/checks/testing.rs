@@ -2,7 +2,7 @@
 //! entailment model are the real ones.
 
 use crate::project::bible::Bible;
-use crate::reader::{Line, Quoted, Reader, Reading, Reply, Window, labels};
+use crate::reader::{Line, Reader, Reading, Reply, Window, labels};
 use crate::story::Story;
 use crate::workers::Done;
 use crate::{Checker, Manuscript, Options, Report, Result};
@@ -39,10 +39,6 @@ impl Reader for Recorded {
         windows.iter().enumerate().try_for_each(|(index, window)| {
             answer(index, window.sentences[window.context..].iter().map(reply).collect())
         })
-    }
-
-    fn answer(&self, _: &[&str], _: &str) -> Result<Option<Quoted>> {
-        Ok(None)
     }
 }
 

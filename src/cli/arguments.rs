@@ -36,12 +36,14 @@ pub(super) enum Format {
     Text,
     /// For programs
     Json,
-    /// check: a report to open in a browser
+    /// check, ask: a page to open in a browser
     Html,
     /// check: a copy with Word comments; bible: the style sheet
     Docx,
     /// check: for a manuscript kept in git
     Sarif,
+    /// schema show: the concept/operator diagram, for Graphviz
+    Dot,
 }
 
 #[derive(Subcommand)]
@@ -51,7 +53,8 @@ pub(super) enum Command {
   storyworld check chapters/ --premise outline.txt
   storyworld check draft.docx --format docx --output commented.docx --author \"Copy editor\"
   storyworld check book3.docx --canon book1.docx --canon book2.docx
-  storyworld check draft-2.docx --since draft-1.docx")]
+  storyworld check draft-2.docx --since draft-1.docx
+  storyworld check --batch stories.jsonl --output results.jsonl --summary summary.csv")]
     Check {
         #[command(flatten)]
         story: Story,
@@ -64,6 +67,15 @@ pub(super) enum Command {
         /// Whose name the Word comments bear [default: storyworld]
         #[arg(long, value_name = "NAME")]
         author: Option<String>,
+        /// Check each story of this JSON Lines file (- for standard input); a killed run goes on with its --output
+        #[arg(long, value_name = "FILE", conflicts_with_all = ["paths", "premise", "since", "canon"], help_heading = "A corpus")]
+        batch: Option<PathBuf>,
+        /// The field whose values the summary compares
+        #[arg(long, value_name = "FIELD", default_value = "model", requires = "batch", help_heading = "A corpus")]
+        group: String,
+        /// Also write the summary as CSV
+        #[arg(long, value_name = "FILE", requires = "batch", help_heading = "A corpus")]
+        summary: Option<PathBuf>,
         #[command(flatten)]
         settings: Settings,
     },
@@ -120,9 +132,10 @@ pub(super) enum Command {
         #[command(flatten)]
         settings: Settings,
     },
-    /// Ask where someone is, who has or knows a thing, how two people are related, or what someone is like
+    /// Ask about a story, or ask a physical question
     #[command(after_help = "Examples:
-  storyworld ask draft.docx --question \"Who has the key?\" --at 3")]
+  storyworld ask draft.docx --question \"Who has the key?\" --at 3
+  storyworld ask --question \"A stone falls 20 m. How long does it take?\" --scene fall.xml")]
     Ask {
         #[command(flatten)]
         story: Story,
@@ -132,6 +145,9 @@ pub(super) enum Command {
         /// As of the end of this chapter, by heading or number
         #[arg(long, value_name = "CHAPTER")]
         at: Option<String>,
+        /// Save the scene of a physical question as MJCF
+        #[arg(long, value_name = "FILE")]
+        scene: Option<PathBuf>,
         #[command(flatten)]
         settings: Settings,
     },
@@ -169,6 +185,21 @@ pub(super) enum Command {
     Text {
         #[command(flatten)]
         story: Story,
+    },
+    /// Show a schema, or learn one from a text
+    Schema {
+        #[command(subcommand)]
+        command: super::schemas::Command,
+    },
+    /// List, fetch, verify or remove the models and native libraries
+    #[command(after_help = "Examples:\n  storyworld models fetch\n  storyworld models remove prompted")]
+    Models {
+        #[arg(value_enum, default_value = "list")]
+        action: super::models::Action,
+        /// As the list gives them [default: all]
+        names: Vec<String>,
+        #[command(flatten)]
+        settings: Settings,
     },
     /// Say what a check looks for, or list the checks
     Explain {
@@ -234,6 +265,9 @@ pub(super) struct Settings {
     /// What to track [default: fiction, or a benchmark's own]
     #[arg(long, value_name = "NAME|FILE")]
     pub schema: Option<String>,
+    /// Also simulate the falls, throws and slides that the story gives figures for
+    #[arg(long)]
+    physics: bool,
     /// Cores to use [default: all]
     #[arg(long, value_name = "N")]
     pub threads: Option<usize>,
@@ -243,6 +277,9 @@ pub(super) struct Settings {
     /// A folder of your own world_schemas, asp_modules, nli_models, prompts and adapters
     #[arg(long, value_name = "DIR")]
     definitions: Option<PathBuf>,
+    /// Which reader turns sentences into calls [default: the one that suits the schema]
+    #[arg(long, value_enum)]
+    reader: Option<crate::ReaderKind>,
     /// Use the prompted reader, in this style
     #[arg(long, value_enum, help_heading = PROMPTED)]
     style: Option<Style>,
@@ -280,6 +317,12 @@ pub(super) struct Settings {
 
 const PROMPTED: &str = "The prompted reader";
 
+impl Settings {
+    pub fn asks_for_prompting(&self) -> bool {
+        Options::from(self.clone()).asks_for_prompting()
+    }
+}
+
 impl From<Settings> for Flags {
     fn from(settings: Settings) -> Self {
         let Settings { canon, schema, min_confidence, .. } = settings.clone();
@@ -297,6 +340,8 @@ impl From<Settings> for Options {
             definitions_dir: settings.definitions,
             bible: settings.bible,
             timeout: std::time::Duration::from_secs(settings.timeout),
+            physics: settings.physics,
+            reader: settings.reader,
             progress: true,
             min_confidence: settings.min_confidence.unwrap_or(usual.min_confidence),
             threads,

@@ -1,16 +1,19 @@
 //! The `storyworld` command. Results go to standard output, and all else to standard error.
 
 mod arguments;
+mod models;
 mod output;
+mod schemas;
 mod writing;
 
 use crate::project::job::{Flags, Job, Opener};
-use crate::{Coverage, Error, Result, bench, checks, eval, lsp, mcp, selftest, web};
+use crate::{Checker, Coverage, Error, Result, ask, bench, checks, eval, export, lsp, mcp, project, selftest, web};
 use arguments::{Arguments, Command, Format, Settings, Story};
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
 use output::Output;
 use serde_json::json;
+use std::path::Path;
 use std::process::ExitCode;
 
 const FINDINGS: u8 = 1;
@@ -48,6 +51,8 @@ fn run(Arguments { command, format, output: file }: Arguments) -> Result<u8> {
     output.allow(match command {
         Command::Check { .. } => &[Format::Html, Format::Docx, Format::Sarif],
         Command::Bible { .. } => &[Format::Docx],
+        Command::Schema { .. } => &[Format::Dot],
+        Command::Ask { .. } => &[Format::Html],
         _ => &[],
     })?;
     let job = |story: Story, flags: Flags| {
@@ -57,7 +62,14 @@ fn run(Arguments { command, format, output: file }: Arguments) -> Result<u8> {
         is_named.map_or(Ok(job), |file| Err(Error::unreadable(&file, &std::io::ErrorKind::NotFound.into())))
     };
     match command {
-        Command::Check { story, premise, since, author, settings } => {
+        Command::Check { batch: Some(input), group, summary, settings, .. } => {
+            output.allow(&[])?;
+            writing::batch(&input, &group, summary.as_deref(), settings, &output)
+        }
+        Command::Models { action, names, settings } => {
+            models::run(action, &names, &settings.into(), &output).map(|is_well| if is_well { 0 } else { FINDINGS })
+        }
+        Command::Check { story, premise, since, author, settings, .. } => {
             let job = job(story, settings.into())?;
             let job = Job { premise: premise.or(job.premise), author: author.unwrap_or(job.author), ..job };
             output.file.iter().try_for_each(|file| job.allows_output(file, since.as_ref()))?;
@@ -86,11 +98,29 @@ fn run(Arguments { command, format, output: file }: Arguments) -> Result<u8> {
             output.print(&world.code.clone().unwrap_or_else(|| world.to_string()), &world)?;
             Ok(unless_partly_read(&world.coverage))
         }
-        Command::Ask { story, question, at, settings } => {
-            let job = job(story, settings.into())?;
-            let story = job.story()?;
-            let answer = job.checker()?.ask_series(&story, &job.background()?.1, &question, at.as_deref())?;
-            output.print(&answer, &answer).map(|()| unless_partly_read(&answer.coverage))
+        Command::Ask { story, question, at, scene, settings } => {
+            let has_story = !story.paths.is_empty() || Path::new(project::SETTINGS).exists();
+            let answer = if has_story {
+                let job = job(story, settings.into())?;
+                scene.iter().try_for_each(|file| job.allows_output(file, None))?;
+                let story = job.story()?;
+                ask::of(&job.checker()?, &story, &job.background()?.1, &question, at.as_deref())?
+            } else {
+                Checker::new(settings.into())?.simulate(&question)?
+            };
+            match (scene, &answer.scene) {
+                (Some(file), Some(scene)) => project::write(&file, scene.mjcf.as_bytes())?,
+                (Some(file), None) => eprintln!("No scene was run, so {} was not written.", file.display()),
+                (None, _) => {}
+            }
+            match format {
+                Format::Html => output.write(export::page::of_answer(&question, &answer)?.as_bytes()),
+                _ => output.print(&answer, &answer),
+            }?;
+            if !has_story && answer.answer.is_none() {
+                eprintln!("To ask about a story, give its PATH.");
+            }
+            Ok(unless_partly_read(&answer.coverage))
         }
         Command::Open { story, port, no_browser, settings } => {
             let open = opener(settings)?;
@@ -113,6 +143,7 @@ fn run(Arguments { command, format, output: file }: Arguments) -> Result<u8> {
                 json!({ "version": 1, "chapters": story.chapters, "sentences": story.passages().collect::<Vec<_>>() });
             output.print(&story, &json).map(|()| 0)
         }
+        Command::Schema { command } => schemas::run(command, output).map(|()| 0),
         Command::Explain { check } => explain(check.as_deref(), &output).map(|()| 0),
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -120,7 +151,8 @@ fn run(Arguments { command, format, output: file }: Arguments) -> Result<u8> {
             output.write(&script).map(|()| 0)
         }
         Command::Eval { request, mut settings } => {
-            settings.schema.get_or_insert_with(|| request.schema().into());
+            let schema = request.schema(settings.asks_for_prompting());
+            settings.schema.get_or_insert_with(|| schema.into());
             let outcome = eval::run(request, settings.into())?;
             output.print(&outcome, &outcome).map(|()| 0)
         }
@@ -133,7 +165,7 @@ fn run(Arguments { command, format, output: file }: Arguments) -> Result<u8> {
             output.write(json!(eval::settings::of(&requests)?).to_string().as_bytes()).map(|()| 0)
         }
         Command::EngineSpeed { settings } => {
-            let speed = bench::engine::speed(&crate::Checker::new(settings.into())?)?;
+            let speed = bench::engine::speed(&Checker::new(settings.into())?)?;
             output.print(&format!("{speed}\n"), &speed).map(|()| 0)
         }
     }
@@ -147,6 +179,11 @@ fn opener(settings: Settings) -> Result<Opener> {
     let named = [&mut options.cache_dir, &mut options.definitions_dir, &mut options.bible].into_iter().flatten();
     for path in named.chain(&mut flags.canon) {
         *path = std::path::absolute(&path).map_err(|cause| Error::unreadable(path, &cause))?;
+    }
+    for name in options.model.iter_mut().chain(&mut flags.schema) {
+        if let Some(file) = Path::new(name).canonicalize().ok().filter(|file| file.is_file()) {
+            *name = file.to_string_lossy().into();
+        }
     }
     Ok(std::sync::Arc::new(move |paths| Job::new(paths, flags.clone())))
 }

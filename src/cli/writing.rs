@@ -1,16 +1,16 @@
-//! The commands of a writer's loop: check, dismiss and bible.
+//! The commands that check stories, and those of a writer's loop: dismiss and bible.
 
 use super::arguments::{Format, Settings, Story};
 use super::output::Output;
-use super::{FINDINGS, unless_partly_read};
+use super::{FINDINGS, PARTLY_READ, unless_partly_read};
 use crate::export::{comments, page, sarif, style_sheet};
 use crate::project::dismissals::{self, Dismissal};
 use crate::project::job::{Job, key};
 use crate::project::{self, bible};
 use crate::store::Cache;
-use crate::{Error, Manuscript, Options, Result};
+use crate::{Checker, Error, Manuscript, Options, Result, batch};
 use serde_json::json;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub(super) fn check(job: &Job, since: Option<PathBuf>, output: &Output) -> Result<u8> {
     let (manuscript, (premise, canon)) = (job.story()?, job.background()?);
@@ -23,7 +23,7 @@ pub(super) fn check(job: &Job, since: Option<PathBuf>, output: &Output) -> Resul
         report.since(&story, (&old_story, old_report));
     }
     match output.format {
-        Format::Text | Format::Json => output.print(&report, &report),
+        Format::Text | Format::Json | Format::Dot => output.print(&report, &report),
         Format::Sarif => output.print(&"", &sarif::of(&report)),
         Format::Html => output.write(page::write(&story, &report)?.as_bytes()),
         Format::Docx => output.write(&comments::write(&story, comments::usual(&story, &report.findings), &job.author)?),
@@ -34,6 +34,24 @@ pub(super) fn check(job: &Job, since: Option<PathBuf>, output: &Output) -> Resul
     Ok(if report.findings.is_empty() { unless_partly_read(&report.coverage) } else { FINDINGS })
 }
 
+pub(super) fn batch(input: &Path, group: &str, csv: Option<&Path>, settings: Settings, output: &Output) -> Result<u8> {
+    let files = [Some(input), output.file.as_deref(), csv].into_iter().flatten();
+    let files: Vec<PathBuf> = files.map(|file| file.canonicalize().unwrap_or_else(|_| file.into())).collect();
+    if (1..files.len()).any(|at| files[..at].contains(&files[at])) {
+        return Err(Error::Input("The batch, its --output and its --summary must be different files.".into()));
+    }
+    let summary = batch::run(&Checker::new(settings.into())?, input, output.file.as_deref(), group)?;
+    eprint!("{summary}");
+    if let Some(file) = csv {
+        project::write(file, &summary.csv().map_err(|cause| Error::unwritable(file, &cause))?)?;
+    }
+    Ok(match (summary.has(|status| status == "findings"), summary.has(|status| status != "clean")) {
+        (true, _) => FINDINGS,
+        (_, true) => PARTLY_READ,
+        _ => 0,
+    })
+}
+
 pub(super) fn dismiss(id: &str, undo: bool, story: Story, settings: Settings, output: &Output) -> Result<u8> {
     let (id, is_named) = (id.trim().to_lowercase(), !story.paths.is_empty());
     let seen: Option<(PathBuf, Dismissal)> =
@@ -41,7 +59,7 @@ pub(super) fn dismiss(id: &str, undo: bool, story: Story, settings: Settings, ou
     let unknown = |advice: &str| Error::Input(format!("There is no finding \"{id}\"{advice}."));
     let (file, dismissal) = match seen.filter(|_| !is_named) {
         Some((file, dismissal)) => (file, Some(dismissal)),
-        None if !is_named && !std::path::Path::new(project::SETTINGS).exists() => {
+        None if !is_named && !Path::new(project::SETTINGS).exists() => {
             return Err(unknown(" in any recent check; add the story's PATH after it"));
         }
         None => {

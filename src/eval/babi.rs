@@ -1,5 +1,6 @@
-//! Task 2 of bAbI (Weston et al., 2015): where is the thing that people have carried about?
+//! bAbI (Weston et al., 2015): all its tasks by the logic modules, or task 2 as CoRRPUS does it.
 
+use super::puzzles::{self, Manner, Puzzle};
 use super::trial::failed_stage;
 use super::{Method, Outcome, Trial, malformed, read};
 use crate::english::words;
@@ -52,7 +53,50 @@ fn load(path: &Path, stories: &mut Vec<Vec<String>>, questions: &mut Vec<Questio
     Ok(())
 }
 
+/// The questions of the files that are in this format.
+pub(super) fn puzzles(trial: &Trial) -> Result<Vec<Puzzle>> {
+    let mut puzzles = Vec::new();
+    for path in trial.files(".txt")?.iter().filter(|path| !path.ends_with("LICENSE.txt")) {
+        let (mut stories, mut questions) = (Vec::new(), Vec::new());
+        load(path, &mut stories, &mut questions)?;
+        puzzles.extend(questions.into_iter().map(|Question { story, end, text, label }| Puzzle {
+            group: trial.group(path),
+            story: stories[story][..end].join("\n\n"),
+            question: text,
+            label,
+            ..Puzzle::default()
+        }));
+    }
+    Ok(puzzles)
+}
+
+fn spell(puzzle: &Puzzle, parts: &[String]) -> String {
+    const COUNTS: [&str; 10] = ["none", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"];
+    let part = |part: &String| match part.parse::<usize>().ok().and_then(|count| COUNTS.get(count)) {
+        Some(count) => (*count).to_owned(),
+        None if puzzle.question.starts_with("How do") => part.chars().take(1).collect(),
+        None => part.clone(),
+    };
+    parts.iter().map(part).collect::<Vec<_>>().join(",")
+}
+
+/// The things that someone carries may come in any order.
+fn is_right(puzzle: &Puzzle, prediction: &str) -> bool {
+    let parts = |text: &str| {
+        let mut parts: Vec<String> = text.split(',').map(|part| part.trim().to_lowercase()).collect();
+        if !puzzle.question.starts_with("How do") {
+            parts.sort();
+        }
+        parts
+    };
+    parts(prediction) == parts(&puzzle.label)
+}
+
 pub(super) fn run(trial: &Trial) -> Result<Outcome> {
+    if !trial.checker.schema.modules.is_empty() {
+        let form = "Answer in one word, or with a list of words or of compass directions.";
+        return puzzles::run(trial, puzzles(trial)?, &Manner { spell, is_right, form, paper: 0.9999, ..Manner::USUAL });
+    }
     let (mut stories, mut questions) = (Vec::new(), Vec::new());
     let is_task_two = |path: &Path| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("qa2_"));
     let files = trial.files(".txt")?;

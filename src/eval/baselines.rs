@@ -1,4 +1,4 @@
-//! Two simpler ways to find errors, scored on the continuity stories as the checks are.
+//! Other ways to find errors, scored on the continuity stories as the checks are.
 
 use super::planted::{Pair, Planted};
 use super::statistics::share;
@@ -69,6 +69,18 @@ pub(super) fn asking(trial: &Trial) -> Result<Outcome> {
         let reply =
             trial.replies(&[words::fill(&task, &[("story", &numbered)])], "- Sentences", LONGEST_REPLY)?.remove(0);
         Ok(reply.map_err(crate::Error::Model)?.text.lines().filter_map(pair).collect())
+    })
+}
+
+/// The usual check, with a schema that is induced from the story and not edited.
+pub(super) fn induced(trial: &Trial) -> Result<Outcome> {
+    score(trial, |story| {
+        let report = trial.with_induced(story, true)?.as_ref().unwrap_or(trial.checker).check(story, None)?;
+        Ok(report
+            .findings
+            .iter()
+            .map(|found| [found.sentences[0], found.sentences[found.sentences.len() - 1]])
+            .collect())
     })
 }
 

@@ -3,7 +3,7 @@
 use super::planted::{Pair, Planted};
 use super::statistics::{share, wilson};
 use super::{Outcome, Trial};
-use crate::ask::{self, Question};
+use crate::ask;
 use crate::checks::{self, Candidate};
 use crate::english::words;
 use crate::report::rounded;
@@ -163,11 +163,7 @@ impl Tally {
             self.lines.extend((matched.is_empty() || is_merged).then(|| json!({ "story": planted.name, "character": character.name, "prediction": if is_merged { "merged" } else { "missing" } })));
         }
         for asked in &planted.gold.questions {
-            let answer = Question::parse(&asked.question)
-                .ok()
-                .map(|_| ask::answer(checker, checker.reader(), &story, story.len(), &asked.question))
-                .transpose()?;
-            let answer = answer.and_then(|answer| answer.answer);
+            let answer = ask::answer(checker, checker.reader(), &story, story.len(), &asked.question)?.answer;
             let stems = words::stems(answer.as_deref().unwrap_or_default());
             let is_right = !stems.is_empty()
                 && asked.answer.iter().any(|form| words::stems(form).iter().all(|stem| stems.contains(stem)));

@@ -3,18 +3,25 @@
 
 mod babi;
 mod baselines;
+mod blocks;
+mod clutrr;
 mod continuity;
+mod domains;
 mod flawed_fictions;
+mod gscan;
 mod litbank;
 mod outcome;
 mod pdnc;
+mod physics;
 mod planted;
+mod puzzles;
 mod re3;
 mod reader;
 mod record;
 pub(crate) mod settings;
 mod slips;
 mod statistics;
+mod stepgame;
 mod trial;
 
 use crate::{Checker, Error, Options, Result, hash, manuscript};
@@ -30,8 +37,22 @@ use trial::Trial;
 #[derive(Clone, Copy, PartialEq, Serialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Benchmark {
-    /// Task 2 of bAbI; the score is the share of questions right
+    /// The 20 tasks of bAbI, or with a prompted reader task 2; the score is the share right, as for the next five
     Babi,
+    /// StepGame: where one thing lies from another
+    Stepgame,
+    /// CLUTRR: family ties
+    Clutrr,
+    /// gSCAN: orders on a grid
+    Gscan,
+    /// Pick&Place: shortest plans; without --data, generated problems with bowls
+    Pickplace,
+    /// Physical questions; without --data, 3,900 generated ones
+    Physics,
+    /// Questions on passages, in folders with a schema; the score is mean F1
+    Answers,
+    /// The facts of the same passages; the score is precision, argument by argument
+    Facts,
     /// Re3's premises and stories; the score is ROC-AUC
     Re3,
     /// Each call that the reader writes; the score is F1
@@ -49,14 +70,28 @@ pub(crate) enum Benchmark {
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, Serialize, ValueEnum)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 pub(crate) enum Method {
     /// re3: `check --premise`, as writers run it
     Check,
-    /// babi, re3, continuity: ask the model outright
+    /// Ask the model outright
     Asking,
-    /// babi: ask the model to go step by step
+    /// Ask the model to go step by step
     Steps,
+    /// answers: without the facts
+    NoFacts,
+    /// answers: with the facts, but none derived by rules
+    NoRules,
+    /// answers, continuity: with a schema that is induced from the text
+    Induced,
+    /// physics: ask it after a few examples
+    Examples,
+    /// physics: ask it with the simulator's hint
+    Hints,
+    /// physics: with a true hint about another property
+    Mismatched,
+    /// physics: with a false hint
+    Wrong,
     /// re3: entailment on the whole premise and story
     Entailment,
     /// re3, continuity: entailment on the most similar sentences
@@ -69,7 +104,7 @@ pub(crate) struct Request {
     pub name: Benchmark,
     /// A file or a folder
     #[arg(long, value_name = "PATH")]
-    data: PathBuf,
+    data: Option<PathBuf>,
     /// The folder of published texts that the data refers to by span
     #[arg(long, value_name = "DIR", default_value = ".")]
     books: PathBuf,
@@ -79,6 +114,9 @@ pub(crate) struct Request {
     /// A baseline, or another way than the benchmark's own
     #[arg(long, value_enum)]
     method: Option<Method>,
+    /// List the items whose label the solver contradicts, with its proof
+    #[arg(long, conflicts_with = "method")]
+    audit: bool,
     /// Write a line of JSON for each item
     #[arg(long, value_name = "FILE")]
     predictions: Option<PathBuf>,
@@ -92,9 +130,12 @@ pub(crate) struct Request {
 
 impl Request {
     /// The schema, unless the user names another.
-    pub fn schema(&self) -> &'static str {
+    pub fn schema(&self, is_prompted: bool) -> &'static str {
+        use Benchmark::{Babi, Clutrr, Gscan, Pickplace, Stepgame};
         match (self.name, self.method) {
-            (Benchmark::Babi, _) => "babi",
+            (Babi, _) if is_prompted => "babi",
+            (Babi | Stepgame | Clutrr | Gscan | Pickplace, _) => "logic",
+            (Benchmark::Physics, _) => "physics",
             (Benchmark::Re3, None) => "re3",
             _ => "fiction",
         }
@@ -103,7 +144,8 @@ impl Request {
     /// All that the result depends on. An endpoint is known by `prompted_model`, which holds no key.
     fn settings(&self, options: &Options, checker: &Checker) -> Result<Value> {
         let mut data = Vec::new();
-        for path in trial::files(&self.data, "")?.into_iter().filter(|path| !self.writes(path)) {
+        let files = self.data.as_ref().map(|data| trial::files(data, "")).transpose()?;
+        for path in files.into_iter().flatten().filter(|path| !self.writes(path)) {
             data.push(hash::sha256(&std::fs::read(&path).map_err(|cause| Error::unreadable(&path, &cause))?));
         }
         let prompting = checker.run().prompting;
@@ -149,8 +191,11 @@ impl Request {
 
 pub(crate) fn run(mut request: Request, mut options: Options) -> Result<Outcome> {
     let began = Instant::now();
-    if request.data.is_file() && request.writes(&request.data) {
-        return Err(Error::Input(format!("{} is the data, and is never written to.", request.data.display())));
+    if let Some(data) = request.data.as_ref().filter(|data| data.is_file() && request.writes(data)) {
+        return Err(Error::Input(format!("{} is the data, and is never written to.", data.display())));
+    }
+    if request.data.is_none() && ![Benchmark::Physics, Benchmark::Pickplace].contains(&request.name) {
+        return Err(Error::Input("This benchmark needs --data PATH.".into()));
     }
     let replayed = request.replay.clone().map(|path| Ok((Recorded::read(&path)?, path))).transpose()?;
     if let Some((recorded, path)) = &replayed {
@@ -168,10 +213,19 @@ pub(crate) fn run(mut request: Request, mut options: Options) -> Result<Outcome>
         (None, None) => Default::default(),
     };
     checker.judge.cache.start_tape(answers);
-    let Request { data, books, limit, method, .. } = &request;
+    let Request { data, books, limit, method, audit, .. } = &request;
+    let data = data.as_deref().unwrap_or(Path::new(""));
     let (limit, record) = (limit.map(usize::from), record.into());
-    let measured =
-        measure(&Trial { checker: &checker, data, books, limit, seed: options.seed, method: *method, record });
+    let measured = measure(&Trial {
+        checker: &checker,
+        data,
+        books,
+        limit,
+        seed: options.seed,
+        method: *method,
+        audits: *audit,
+        record,
+    });
     // A mistake in the data leaves nothing to resume.
     if let (Some(path), None, Ok(_) | Err(Error::Input(_))) = (request.record_path(), &request.record, &measured) {
         let _ = std::fs::remove_file(path);
@@ -183,9 +237,9 @@ pub(crate) fn run(mut request: Request, mut options: Options) -> Result<Outcome>
     }
     let run = checker.run();
     (outcome.reader, outcome.model) = match method {
-        Some(Method::Asking | Method::Steps) => ("none".into(), checker.prompter.name.clone()),
         Some(Method::Entailment | Method::Similar) => ("none".into(), run.entailment.clone()),
-        Some(Method::Check) | None => (run.reader.clone(), run.model.clone()),
+        Some(Method::Check | Method::Induced) | None => (run.reader.clone(), run.model.clone()),
+        Some(_) => ("none".into(), checker.prompter.name.clone()),
     };
     let named = method.and_then(|method| method.to_possible_value()).map(|value| value.get_name().to_owned());
     outcome.method = named.unwrap_or_else(|| run.prompting.map_or("check", |one| one.style.name()).into());
@@ -195,7 +249,18 @@ pub(crate) fn run(mut request: Request, mut options: Options) -> Result<Outcome>
 fn measure(benchmark: Benchmark, method: Option<Method>) -> Result<fn(&Trial) -> Result<Outcome>> {
     Ok(match (benchmark, method) {
         (Benchmark::Babi, None | Some(Method::Asking | Method::Steps)) => babi::run,
-        (Benchmark::Re3, _) if method != Some(Method::Steps) => re3::run,
+        (Benchmark::Stepgame, None | Some(Method::Asking | Method::Steps)) => stepgame::run,
+        (Benchmark::Clutrr, None | Some(Method::Asking | Method::Steps)) => clutrr::run,
+        (Benchmark::Gscan, None | Some(Method::Asking | Method::Steps)) => gscan::run,
+        (Benchmark::Pickplace, None | Some(Method::Asking | Method::Steps)) => blocks::run,
+        (Benchmark::Re3, None | Some(Method::Check | Method::Asking | Method::Entailment | Method::Similar)) => {
+            re3::run
+        }
+        (Benchmark::Physics, None | Some(Method::Asking | Method::Steps | Method::Examples)) => physics::run,
+        (Benchmark::Physics, Some(Method::Hints | Method::Mismatched | Method::Wrong)) => physics::run,
+        (Benchmark::Answers, None | Some(Method::NoFacts | Method::NoRules | Method::Induced)) => domains::answers,
+        (Benchmark::Facts, None) => domains::facts,
+        (Benchmark::Continuity, Some(Method::Induced)) => baselines::induced,
         (Benchmark::Continuity, Some(Method::Similar)) => baselines::similar,
         (Benchmark::Continuity, Some(Method::Asking)) => baselines::asking,
         (Benchmark::Continuity, None) => continuity::run,

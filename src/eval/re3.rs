@@ -83,7 +83,7 @@ pub(super) fn run(trial: &Trial) -> Result<Outcome> {
             Some(Method::Check) => by_checking(trial, premise, story)?,
             Some(Method::Entailment) => most_contradictory(trial, vec![[whole(premise), whole(story)]])?,
             Some(Method::Similar) => most_contradictory(trial, nearest(premise, story))?,
-            Some(Method::Asking | Method::Steps) => {
+            Some(_) => {
                 let chance = trial.agreements(&[message(pair)])?.remove(0);
                 let (failed, workings) = (chance.is_err().then_some("reader"), json!({ "prompt": message(pair) }));
                 Scored { score: chance.unwrap_or_default(), failed, because: Value::Null, workings }
@@ -93,7 +93,7 @@ pub(super) fn run(trial: &Trial) -> Result<Outcome> {
         let is_crossed = one != other;
         scores.push((failed.map_or(f64::from(score), |_| if is_crossed { -1.0 } else { 2.0 }), is_crossed));
         let word = |contradicts: bool| if contradicts { "contradictory" } else { "consistent" };
-        let threshold = if trial.method == Some(Method::Check) { trial.checker.min_confidence } else { 0.5 };
+        let threshold = if trial.method == Some(Method::Check) { trial.checker.options.min_confidence } else { 0.5 };
         Ok(json!({
             "id": tuple.id, "premise": PREMISES[one], "story": STORIES[other], "prediction": word(rounded(score) >= threshold),
             "score": score, "label": word(is_crossed), "failed": failed, "because": because, "workings": workings,

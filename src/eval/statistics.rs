@@ -1,6 +1,6 @@
 //! Shares, ROC-AUC and their 95% intervals.
 
-fn rounded(value: f64) -> f64 {
+pub(super) fn rounded(value: f64) -> f64 {
     (value * 1e4).round() / 1e4
 }
 

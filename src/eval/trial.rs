@@ -2,12 +2,12 @@
 
 use super::record::Record;
 use super::{Method, malformed, read};
-use crate::checker::Chosen;
 use crate::models::endpoint::Outcome;
+use crate::models::prompter::Manner;
 use crate::models::writer::Written;
+use crate::reader::Chosen;
 use crate::story::Story;
-use crate::workers::Done;
-use crate::{Checker, Error, Manuscript, Result, World, hash};
+use crate::{Checker, Error, Manuscript, Options, Result, World, hash};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use std::cell::RefCell;
@@ -20,6 +20,7 @@ pub(super) struct Trial<'a> {
     pub limit: Option<usize>,
     pub seed: u64,
     pub method: Option<Method>,
+    pub audits: bool,
     pub record: RefCell<Option<Record>>,
 }
 
@@ -27,6 +28,29 @@ impl Trial<'_> {
     /// `data` itself if it is a file, or else the files under it whose names end so.
     pub fn files(&self, ending: &str) -> Result<Vec<PathBuf>> {
         files(self.data, ending)
+    }
+
+    /// A checker like this run's, with another schema. Its answers are cached, but not recorded.
+    pub fn with_schema(&self, schema: &Path) -> Result<Checker> {
+        Checker::new(Options { schema: schema.to_string_lossy().into(), ..self.checker.options.clone() })
+    }
+
+    /// The same with a schema that is induced from `text`; `None` if there is nothing to induce.
+    pub fn with_induced(&self, text: &Manuscript, extends: bool) -> Result<Option<Checker>> {
+        let Some(induced) = crate::induction::induce(self.checker, text, extends)? else { return Ok(None) };
+        let file = tempfile::NamedTempFile::new().and_then(|file| std::fs::write(&file, &induced.toml).map(|()| file));
+        self.with_schema(file.map_err(|cause| Error::unwritable(&std::env::temp_dir(), &cause))?.path()).map(Some)
+    }
+
+    /// Whether the benchmark is to make its own items.
+    pub fn has_no_data(&self) -> bool {
+        self.data.as_os_str().is_empty()
+    }
+
+    /// What a file's items are counted under: its path within the data.
+    pub fn group(&self, file: &Path) -> String {
+        let within = file.strip_prefix(self.data).ok().filter(|within| !within.as_os_str().is_empty());
+        within.or(file.file_name().map(Path::new)).unwrap_or(file).with_extension("").to_string_lossy().into_owned()
     }
 
     /// A seeded sample, in input order.
@@ -79,27 +103,40 @@ impl Trial<'_> {
 
     /// The prompted model's reply to each message.
     pub fn replies(&self, messages: &[String], opening: &str, most_tokens: usize) -> Result<Vec<Outcome<Written>>> {
-        self.asked(messages, &format!("{opening} {most_tokens}"), |messages, done| {
-            self.checker.prompter.reply(messages, opening, most_tokens, done)
-        })
+        let manner = Manner { opening, most_tokens, ..Manner::default() };
+        self.checker.prompter.replies(messages, manner, &self.checker.judge.cache)
+    }
+
+    /// What it gives as its answer to each, if need be after it has reasoned.
+    pub fn answers(&self, messages: &[String], in_steps: bool, most_tokens: usize) -> Result<Vec<Outcome<String>>> {
+        const OPENING: &str = "Answer:";
+        const REASONING: usize = 90;
+        let after = |text: &str| text.rsplit(OPENING).next().unwrap_or_default().to_owned();
+        if !in_steps {
+            return Ok(self
+                .replies(messages, OPENING, most_tokens)?
+                .into_iter()
+                .map(|reply| Ok(after(&reply?.text)))
+                .collect());
+        }
+        let ask = |message: &String| format!("{message}\nFirst reason briefly, step by step.");
+        let reasonings = self.replies(&messages.iter().map(ask).collect::<Vec<_>>(), "Step 1:", REASONING)?;
+        let again = |(message, reasoning): (&String, &Outcome<Written>)| {
+            format!(
+                "{message}\nReasoning: {}\nNow give only the answer.",
+                reasoning.as_ref().map_or("", |one| &one.text)
+            )
+        };
+        self.answers(&messages.iter().zip(&reasonings).map(again).collect::<Vec<_>>(), false, most_tokens)
     }
 
     pub fn agreements(&self, messages: &[String]) -> Result<Vec<Outcome<f32>>> {
-        self.asked(messages, "yes or no", |messages, done| self.checker.prompter.agreement(messages, done))
-    }
-
-    fn asked<T: Clone + serde::Serialize + DeserializeOwned>(
-        &self,
-        messages: &[String],
-        manner: &str,
-        ask: impl FnOnce(&[&str], Done<Outcome<T>>) -> Result<()>,
-    ) -> Result<Vec<Outcome<T>>> {
         let Checker { judge, prompter, .. } = self.checker;
         let keys: Vec<String> =
-            messages.iter().map(|message| hash::of_parts([&prompter.name, manner, message])).collect();
+            messages.iter().map(|message| hash::of_parts([&prompter.name, "yes or no", message])).collect();
         let answers =
             judge.cache.remember_all(&keys, &judge.models.progress, "Asking", Outcome::is_ok, |missing, done| {
-                ask(&missing.iter().map(|&index| messages[index].as_str()).collect::<Vec<_>>(), done)
+                prompter.agreement(&missing.iter().map(|&index| messages[index].as_str()).collect::<Vec<_>>(), done)
             })?;
         Ok(answers.into_iter().map(|answer| answer.unwrap_or_else(|| Err("the model gave no reply".into()))).collect())
     }
@@ -108,7 +145,7 @@ impl Trial<'_> {
     pub fn workings(&self, story: &Story, end: usize) -> Value {
         let prompt = match &self.checker.chosen {
             Chosen::Prompted(reader) => Some(reader.prompt.opening()),
-            Chosen::Trained(_) => None,
+            _ => None,
         };
         let worlds: Vec<World> = (0..=end).map(|end| World::of(story, end)).collect();
         let changes: Vec<_> = worlds.windows(2).map(|pair| pair[0].differences(&pair[1])).collect();

@@ -28,8 +28,9 @@ pub(crate) fn wording(finding: &Finding, at: usize) -> String {
         format!("{}: “{}”", other.chapter, other.quote.split_whitespace().collect::<Vec<_>>().join(" "))
     });
     let others = others.collect::<Vec<_>>().join(" and ");
+    let others = if others.is_empty() { "?".into() } else { format!(" against {others}") };
     format!(
-        "Could you check this against {others} {} If that is meant, please ignore this note. [{}]",
+        "Could you check this{others} {} If that is meant, please ignore this note. [{}]",
         finding.message, finding.id
     )
 }

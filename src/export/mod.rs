@@ -3,6 +3,7 @@
 pub(crate) mod comments;
 mod family_tree;
 pub(crate) mod page;
+mod plot;
 pub(crate) mod sarif;
 pub(crate) mod style_sheet;
 mod terms;

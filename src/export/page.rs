@@ -1,10 +1,10 @@
 //! The report as one page that needs no network and runs no script. The template escapes every value.
 
-use super::family_tree;
+use super::{family_tree, plot};
 use crate::project::bible::entries;
 use crate::story::Story;
 use crate::world::{Fact, Standing};
-use crate::{Error, Finding, Report, Result, checks};
+use crate::{Answer, Error, Finding, Report, Result, checks};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -18,6 +18,12 @@ pub(crate) fn write(story: &Story, report: &Report) -> Result<String> {
     render(None, &context(story, report))
 }
 
+pub(crate) fn of_answer(question: &str, answer: &Answer) -> Result<String> {
+    let charts = answer.scene.as_ref().map(plot::charts).unwrap_or_default();
+    let context = json!({ "question": question, "words": answer.in_words(), "answer": answer, "charts": charts });
+    render(Some(include_str!("answer.html")), &context)
+}
+
 /// `extension` is a template that fills the page's blocks.
 pub(crate) fn render(extension: Option<&'static str>, context: &Value) -> Result<String> {
     let mut templates = minijinja::Environment::new();
@@ -26,6 +32,7 @@ pub(crate) fn render(extension: Option<&'static str>, context: &Value) -> Result
     let page = [
         ("page.html", include_str!("page.html")),
         ("page.css", include_str!("page.css")),
+        ("plot.html", include_str!("plot.html")),
         ("whole.html", extension.unwrap_or(r#"{% extends "page.html" %}"#)),
     ]
     .into_iter()
@@ -40,7 +47,8 @@ pub(crate) fn context(story: &Story, report: &Report) -> Value {
     };
     let finding = |finding: &Finding| {
         let passages: Vec<Value> = finding.sentences.iter().map(|&sentence| in_context(story, sentence)).collect();
-        json!({ "is": finding, "kind": kind_of(finding), "is_sure": finding.confidence >= SURE, "passages": passages })
+        let charts = finding.scene.as_ref().map(plot::charts).unwrap_or_default();
+        json!({ "is": finding, "charts": charts, "kind": kind_of(finding), "is_sure": finding.confidence >= SURE, "passages": passages })
     };
     let mut kinds: BTreeMap<&str, usize> = BTreeMap::new();
     report.findings.iter().for_each(|finding| *kinds.entry(kind_of(finding)).or_default() += 1);

@@ -5,8 +5,6 @@ use clingo_sys as sys;
 use std::ffi::{CStr, CString, c_char, c_void};
 use std::ptr::{null, null_mut};
 
-/// Far above what a novel needs; it stops a module that grounds without end.
-const MOST_RULES: u64 = 20_000_000;
 const MOST_CONFLICTS: &CStr = c"--solve-limit=1000000";
 
 struct Watch {
@@ -37,9 +35,9 @@ struct Control {
     watch: *mut Watch,
 }
 
-/// The shown atoms of the first answer set of `modules` together, each a name and a program.
-pub(super) fn solve(modules: &[(&str, &str)]) -> Result<Vec<Atom>, String> {
-    let watch = Box::into_raw(Box::new(Watch { rules_left: MOST_RULES, log: String::new() }));
+/// The shown atoms of the first answer set of `modules` together, each a name and a program; `None` if there is none.
+pub(super) fn solve(modules: &[(&str, &str)], most_rules: u64) -> Result<Option<Vec<Atom>>, String> {
+    let watch = Box::into_raw(Box::new(Watch { rules_left: most_rules, log: String::new() }));
     let mut solver = Control { control: null_mut(), handle: null_mut(), watch };
     let arguments = [MOST_CONFLICTS.as_ptr(), c"--warn=none".as_ptr()];
     let base = sys::clingo_part { name: c"base".as_ptr(), params: null(), size: 0 };
@@ -73,13 +71,15 @@ pub(super) fn solve(modules: &[(&str, &str)]) -> Result<Vec<Atom>, String> {
         );
         solver.check(started && sys::clingo_solve_handle_model(solver.handle, &mut model))?;
         if model.is_null() {
-            return Err("the rules have no answer, or none within the search limit".into());
+            let (unsatisfiable, mut result) = (2, 0);
+            solver.check(sys::clingo_solve_handle_get(solver.handle, &mut result))?;
+            return if result & unsatisfiable != 0 { Ok(None) } else { Err("the search reached its limit".into()) };
         }
         let (shown, mut count) = (2, 0);
         solver.check(sys::clingo_model_symbols_size(model, shown, &mut count))?;
         let mut symbols = vec![0; count];
         solver.check(sys::clingo_model_symbols(model, shown, symbols.as_mut_ptr(), count))?;
-        Ok(symbols.into_iter().filter_map(atom).collect())
+        Ok(Some(symbols.into_iter().filter_map(atom).collect()))
     }
 }
 
@@ -91,9 +91,11 @@ fn atom(symbol: sys::clingo_symbol_t) -> Option<Atom> {
             && sys::clingo_symbol_arguments(symbol, &mut arguments, &mut count))
         .then_some(())?;
         let term = |index| {
-            let (argument, mut number) = (*arguments.add(index), 0);
+            let (argument, mut number, mut text) = (*arguments.add(index), 0, null());
             if sys::clingo_symbol_number(argument, &mut number) {
                 Some(Term::Number(number))
+            } else if sys::clingo_symbol_string(argument, &mut text) {
+                Some(Term::Text(CStr::from_ptr(text).to_string_lossy().into_owned()))
             } else {
                 Some(Term::Word(atom(argument)?.name))
             }

@@ -3,6 +3,7 @@
 
 mod blocks;
 mod files;
+mod fitness;
 mod lines;
 mod matter;
 mod printing;

@@ -15,8 +15,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-/// The newest first. They differ in nothing that is used here.
-const VERSIONS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
+/// The newest first. They differ in nothing that is used here; 2025-03-26 would demand batches.
+const VERSIONS: [&str; 3] = ["2025-11-25", "2025-06-18", "2024-11-05"];
 const TOOLS: &str = include_str!("tools.json");
 
 #[derive(Deserialize)]
@@ -88,6 +88,9 @@ fn call(
 ) -> Result<Value> {
     let needed =
         |value: Option<String>, name: &str| value.ok_or_else(|| Error::Input(format!("This tool needs a {name}.")));
+    if given.at.is_some() && !["world", "ask"].contains(&tool) {
+        return Err(Error::Input("This tool takes no `at`.".into()));
+    }
     let mut job = folder.job(given.path, open)?;
     job.premise = given.premise.or(job.premise);
     folder.allow(&job.inputs())?;
@@ -102,7 +105,7 @@ fn call(
             json!(report)
         }
         "world" => json!(checker.world_at(&story, &canon, story.end_of(at)?, false, false)?),
-        "ask" => json!(checker.ask_series(&story, &canon, &needed(given.question, "question")?, at)?),
+        "ask" => json!(crate::ask::of(checker, &story, &canon, &needed(given.question, "question")?, at)?),
         _ => {
             let paragraph = needed(given.paragraph, "paragraph")?;
             let count = Manuscript::from_text("The paragraph", &paragraph)?.sentences.len();

@@ -14,14 +14,15 @@ use std::io::Cursor;
 struct Manifest {
     #[serde(rename = "version")]
     _version: u32,
-    calls: Option<String>,
+    #[serde(default)]
+    calls: Vec<String>,
     base: Source,
 }
 
 pub(crate) struct Adapter {
     pub base: Source,
-    /// The hash of the schema's calls, if it was trained to write them.
-    pub calls: Option<String>,
+    /// The hash of the calls of each schema that it was trained to write.
+    pub calls: Vec<String>,
     /// Of the adapter and its base.
     pub hash: String,
     bytes: Cow<'static, [u8]>,

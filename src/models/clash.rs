@@ -22,9 +22,13 @@ pub(crate) struct Clash {
 
 pub(crate) struct Clashes(PairModel);
 
+pub(crate) fn folder_name(adapter: &Adapter) -> String {
+    format!("second-look-{}", adapter.hash)
+}
+
 /// The model's folder, fetched and made first if need be.
 pub(crate) fn prepare(adapter: &Adapter, models: &Models) -> Result<PathBuf> {
-    models.once(&format!("second-look-{}", adapter.hash), |draft| {
+    models.once(&folder_name(adapter), |draft| {
         bart::build(&adapter.base.fetch(&models.progress)?, Some(adapter), draft, &models.progress)
     })
 }

@@ -18,6 +18,7 @@ const TRIES_WITHOUT_ANSWER: u32 = 2;
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 const MOST_BYTES: u64 = 8 << 20;
+const THINKING: usize = 4000;
 /// No tokeniser packs a prompt so tightly, so a server that counts fewer tokens has dropped some.
 const MOST_BYTES_A_TOKEN: u64 = 8;
 
@@ -77,8 +78,20 @@ impl Endpoint {
     ) -> Result<Outcome<Written>> {
         let messages: Vec<Value> = turns.iter().map(|(role, text)| json!({ "role": role, "content": text })).collect();
         let Sampling { temperature, top_p, seed } = sampling;
-        let body = json!({ "model": model, "messages": messages, "max_tokens": most_tokens, "temperature": temperature, "top_p": top_p, "seed": seed });
-        let reply = match self.send(|| self.client.post(self.route("chat/completions")).json(&body))? {
+        let mut body = json!({ "model": model, "messages": messages, "max_tokens": most_tokens, "temperature": temperature, "seed": seed });
+        // Some servers refuse it beside a temperature.
+        if temperature > 0.0 {
+            body["top_p"] = top_p.into();
+        }
+        let post = |body: &Value| self.send(|| self.client.post(self.route("chat/completions")).json(body));
+        let reply = match post(&body) {
+            // OpenAI's reasoning models know the limit by this name only, and take no temperature.
+            Err(cause) if cause.to_string().contains("max_completion_tokens") => post(
+                &json!({ "model": model, "messages": messages, "max_completion_tokens": most_tokens + THINKING, "seed": seed }),
+            ),
+            reply => reply,
+        };
+        let reply = match reply? {
             Ok(reply) => reply,
             Err(cause) => return Ok(Err(cause)),
         };
@@ -129,6 +142,10 @@ impl Endpoint {
                     let (status, mut body) = (response.status(), Vec::new());
                     let is_whole = response.take(MOST_BYTES).read_to_end(&mut body).is_ok();
                     match serde_json::from_slice::<Value>(&body) {
+                        // A gateway that has begun its reply can only put the error in it.
+                        Ok(reply) if status.is_success() && reply["error"].is_object() => {
+                            self.refusal(StatusCode::BAD_GATEWAY, &reply).unwrap_or_default()
+                        }
                         Ok(reply) if status.is_success() => return Ok(Ok(reply)),
                         _ if status.is_success() && is_whole => ("sent a reply that is not JSON".into(), TRIES),
                         _ if status.is_success() => ("broke off its reply, or stalled".into(), TRIES_WITHOUT_ANSWER),

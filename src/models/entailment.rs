@@ -59,9 +59,13 @@ impl Manifest {
             .to_owned()
     }
 
+    pub fn folder_name(&self) -> String {
+        format!("entailment-{}", self.hash())
+    }
+
     /// The model's folder, fetched and made first if need be, with the runtime.
     pub fn prepare(&self, models: &Models) -> Result<PathBuf> {
-        let folder = models.once(&format!("entailment-{}", self.hash()), |draft| {
+        let folder = models.once(&self.folder_name(), |draft| {
             let source = self.source.fetch(&models.progress)?;
             let copy = |from: &str, to: &str| {
                 let copied = std::fs::read(source.join(from)).and_then(|bytes| std::fs::write(draft.join(to), bytes));

@@ -43,11 +43,14 @@ struct Pairs {
     merges: Vec<String>,
 }
 
+pub(crate) fn folder_name(base: &Source, adapter: Option<&Adapter>) -> String {
+    format!("reader-{}-q6", adapter.map_or_else(|| base.hash()[..16].to_owned(), |adapter| adapter.hash.clone()))
+}
+
 /// The converted file, fetched and made first if need be.
 pub(crate) fn file(base: &Source, adapter: Option<&Adapter>, models: &Models) -> Result<PathBuf> {
     super::llama::check_processor()?;
-    let hash = adapter.map_or_else(|| base.hash()[..16].to_owned(), |adapter| adapter.hash.clone());
-    let folder = models.once(&format!("reader-{hash}-q6"), |draft| {
+    let folder = models.once(&folder_name(base, adapter), |draft| {
         convert(&base.fetch(&models.progress)?, adapter, &draft.join("model.gguf"), models)
     })?;
     Ok(folder.join("model.gguf"))

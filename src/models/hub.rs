@@ -7,7 +7,6 @@ use hf_hub::progress::{DownloadEvent, ProgressEvent, ProgressHandler};
 use hf_hub::{HFClient, HFError};
 use indicatif::ProgressBar;
 use serde::Deserialize;
-use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -74,7 +73,14 @@ pub(super) fn unpinned(owner: &str, name: &str, file: &str, progress: &Progress)
 }
 
 fn client() -> Result<hf_hub::HFClientSync> {
-    HFClient::builder().retry_max_attempts(2).build_sync().or_could_not("set up a download")
+    let mut builder = HFClient::builder().retry_max_attempts(2);
+    // hf-hub knows no home but HOME, which Windows lacks.
+    let is_placed =
+        ["HOME", "HF_HOME", "HF_HUB_CACHE", "XDG_CACHE_HOME"].iter().any(|name| std::env::var_os(name).is_some());
+    if let Some(home) = dirs::home_dir().filter(|_| !is_placed) {
+        builder = builder.cache_dir(home.join(".cache/huggingface/hub"));
+    }
+    builder.build_sync().or_could_not("set up a download")
 }
 
 fn failure(name: &str, cause: &HFError) -> Error {
@@ -89,9 +95,7 @@ fn failure(name: &str, cause: &HFError) -> Error {
 
 impl Pin {
     fn matches(&self, path: &Path) -> bool {
-        let mut hasher = Sha256::new();
-        let read = std::fs::File::open(path).and_then(|mut file| std::io::copy(&mut file, &mut hasher));
-        read.is_ok() && format!("{:x}", hasher.finalize()) == self.sha256
+        crate::hash::of_file(path).is_ok_and(|hash| hash == self.sha256)
     }
 }
 

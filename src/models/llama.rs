@@ -80,6 +80,13 @@ impl LanguageModel {
         let model = LlamaModel::load_from_file(backend()?, path, &LlamaModelParams::default()).map_err(|_| {
             Error::Model(format!("{} is damaged; delete its folder and it will be made again.", path.display()))
         })?;
+        // Sequences are rewound and branched, which their states do not allow.
+        if model.is_recurrent() || model.is_hybrid() {
+            return Err(Error::Input(format!(
+                "{} is not a plain transformer; serve it, and use --endpoint.",
+                path.display()
+            )));
+        }
         Ok(Self { model, models: models.clone() })
     }
 

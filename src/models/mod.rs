@@ -5,13 +5,18 @@ mod bart;
 pub(crate) mod clash;
 pub(crate) mod endpoint;
 pub(crate) mod entailment;
+pub(crate) mod extraction;
 pub(crate) mod gguf;
 pub(crate) mod hub;
+mod layers;
 pub(crate) mod llama;
+pub(crate) mod mujoco;
+pub(crate) mod native;
 mod onnx;
 mod pair;
 pub(crate) mod prompter;
-mod runtime;
+pub(crate) mod runtime;
+pub(crate) mod seal;
 mod weights;
 pub(crate) mod writer;
 
@@ -36,35 +41,51 @@ fn not_recorded() -> crate::Error {
 }
 
 impl Models {
-    /// The folder `name`, which `fill` is called to make if it is not there yet. It appears whole
+    /// The folder `name`, which `fill` is called to make if it is not there yet, or is damaged. It appears whole
     /// or not at all, so a run that is killed leaves only a draft, which the next one clears.
     fn once(&self, name: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
         if self.are_absent {
             return Err(not_recorded());
         }
         let done = self.folder.join(name);
-        if done.is_dir() {
+        if seal::is_whole(&done, false) {
             return Ok(done);
         }
         let task = format!("write to {}", self.folder.display());
-        fs::create_dir_all(&self.folder).or_could_not(&task)?;
-        let lock = File::create(self.folder.join(format!("{name}.lock"))).or_could_not(&task)?;
-        lock.lock().or_could_not(&task)?;
-        if !done.is_dir() {
+        let _turn = self.lock(name)?;
+        if !seal::is_whole(&done, false) {
+            if done.exists() {
+                self.progress.say(&format!("{} is damaged, and is being made again.", done.display()));
+                fs::remove_dir_all(&done).or_could_not(&task)?;
+            }
             let draft = self.folder.join(format!("{name}.draft"));
             if draft.exists() {
                 fs::remove_dir_all(&draft).or_could_not(&task)?;
             }
             fs::create_dir(&draft).or_could_not(&task)?;
-            fill(&draft)?;
-            for entry in fs::read_dir(&draft).or_could_not(&task)? {
-                entry
-                    .and_then(|entry| File::options().append(true).open(entry.path())?.sync_all())
-                    .or_could_not(&task)?;
-            }
+            // A full disk gets its room back.
+            fill(&draft)
+                .and_then(|()| seal::write(&draft).or_could_not(&task))
+                .inspect_err(|_| _ = fs::remove_dir_all(&draft))?;
             fs::rename(&draft, &done).or_could_not(&task)?;
         }
         Ok(done)
+    }
+
+    /// Two runs take turns at one folder.
+    fn lock(&self, name: &str) -> Result<File> {
+        let file =
+            fs::create_dir_all(&self.folder).and_then(|()| File::create(self.folder.join(format!("{name}.lock"))));
+        file.and_then(|file| file.lock().map(|()| file)).or_could_not(&format!("write to {}", self.folder.display()))
+    }
+
+    pub fn remove(&self, name: &str) -> Result<()> {
+        let (_turn, folder) = (self.lock(name)?, self.folder.join(name));
+        if folder.exists() {
+            fs::remove_dir_all(&folder).or_could_not(&format!("remove {}", folder.display()))
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -73,7 +94,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn an_unfinished_conversion_is_never_taken_for_a_model() {
+    fn an_unfinished_or_damaged_conversion_is_never_taken_for_a_model() {
         let folder = tempfile::tempdir().unwrap();
         let models =
             Models { folder: folder.path().into(), threads: 1, progress: Progress::default(), are_absent: false };
@@ -85,5 +106,8 @@ mod tests {
         let done = models.once("model", |draft| fs::write(draft.join("whole"), "").or_could_not("write")).unwrap();
         assert!(done.join("whole").exists() && !done.join("half").exists());
         assert_eq!(models.once("model", |_| panic!("converted twice")).unwrap(), done);
+        fs::write(done.join("whole"), "spoilt").unwrap();
+        models.once("model", |draft| fs::write(draft.join("again"), "").or_could_not("write")).unwrap();
+        assert!(done.join("again").exists());
     }
 }

@@ -6,7 +6,7 @@ use crate::error::OrModelError;
 use ort::session::Session;
 use ort::value::Tensor;
 use std::path::Path;
-use tokenizers::{Tokenizer, TruncationDirection, TruncationParams};
+use tokenizers::{Encoding, Tokenizer, TruncationDirection, TruncationParams};
 
 pub(super) struct PairModel {
     session: Session,
@@ -45,7 +45,11 @@ impl PairModel {
 
     /// The logits.
     pub fn run(&mut self, first: &str, second: &str) -> Result<Vec<f32>> {
-        const TASK: &str = "run the entailment model";
+        Ok(self.run_with_tokens(first, second)?.0)
+    }
+
+    pub fn run_with_tokens(&mut self, first: &str, second: &str) -> Result<(Vec<f32>, Encoding)> {
+        const TASK: &str = "run a model in ONNX Runtime";
         let encoded = self.tokenizer.encode((first, second), true).or_could_not(TASK)?;
         let mut inputs = Vec::new();
         for input in self.session.inputs() {
@@ -58,6 +62,6 @@ impl PairModel {
             inputs.push((input.name().to_owned(), Tensor::from_array(([1, values.len()], values)).or_could_not(TASK)?));
         }
         let outputs = self.session.run(inputs).or_could_not(TASK)?;
-        Ok(outputs[0].try_extract_tensor::<f32>().or_could_not(TASK)?.1.to_vec())
+        Ok((outputs[0].try_extract_tensor::<f32>().or_could_not(TASK)?.1.to_vec(), encoded))
     }
 }

@@ -3,9 +3,10 @@
 use super::endpoint::{Endpoint, Outcome};
 use super::hub::{self, Source};
 use super::llama::LanguageModel;
-use super::writer::{self, Next, Request, Sampling, Writer, Written};
+use super::writer::{Next, Sampling, Writer, Written};
 use super::{Models, gguf};
 use crate::definitions::Definitions;
+use crate::store::Cache;
 use crate::workers::Done;
 use crate::{Error, Options, Result, hash};
 use serde::Deserialize;
@@ -14,7 +15,7 @@ use std::path::{Path, PathBuf};
 
 /// A file is known by its size and this many of its last bytes, since hashing it all takes a minute.
 const SAMPLED_BYTES: u64 = 1 << 20;
-const BYTES_A_TOKEN: usize = 3;
+const SERVED_TOKENS: usize = 1000;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -32,6 +33,15 @@ enum Place {
     Absent,
 }
 
+/// How a reply is written. An embedded model's begins with `opening`, and ends after a line that starts as `last_line`.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Manner<'a> {
+    pub opening: &'a str,
+    pub most_tokens: usize,
+    pub temperature: f64,
+    pub last_line: Option<&'a str>,
+}
+
 pub(crate) struct Prompter {
     /// All that its answers depend on.
     pub name: String,
@@ -39,9 +49,14 @@ pub(crate) struct Prompter {
     models: Models,
 }
 
+/// The models that are known by name, the default first.
+pub(crate) fn known(definitions: &Definitions) -> Result<Vec<Source>> {
+    definitions.toml("prompts/model.toml").map(|manifest: Manifest| manifest.source)
+}
+
 impl Prompter {
     pub fn new(options: &Options, definitions: &Definitions, models: &Models) -> Result<Self> {
-        let Manifest { source: known, .. } = definitions.toml("prompts/model.toml")?;
+        let known = known(definitions)?;
         let spec = options.model.as_deref();
         let is_named = |source: &Source| spec.is_none_or(|spec| spec.eq_ignore_ascii_case(&source.repository));
         let (name, place) = match (&options.replayed_model, &options.endpoint, known.into_iter().find(is_named)) {
@@ -68,8 +83,9 @@ impl Prompter {
     pub fn load(&self) -> Result<LanguageModel> {
         match &self.place {
             Place::Known(source) => LanguageModel::load(&gguf::file(source, None, &self.models)?, &self.models),
-            Place::File(path) => LanguageModel::load(path, &self.models).map_err(|_| {
-                Error::Model(format!("{} is damaged, or of a kind that llama.cpp cannot load.", path.display()))
+            Place::File(path) => LanguageModel::load(path, &self.models).map_err(|cause| match cause {
+                Error::Input(_) => cause,
+                _ => Error::Model(format!("{} is damaged, or of a kind that llama.cpp cannot load.", path.display())),
             }),
             Place::Served(..) | Place::Absent => Err(super::not_recorded()),
         }
@@ -83,32 +99,43 @@ impl Prompter {
         most_tokens: usize,
         done: Done<Outcome<Written>>,
     ) -> Result<()> {
+        self.write(messages, Manner { opening, most_tokens, ..Manner::default() }, done)
+    }
+
+    /// Replies that are kept in the cache.
+    pub fn replies(&self, messages: &[String], manner: Manner, cache: &Cache) -> Result<Vec<Outcome<Written>>> {
+        let key = |message: &String| hash::of_parts([&self.name, &format!("{manner:?}"), message]);
+        let keys: Vec<String> = messages.iter().map(key).collect();
+        let replies = cache.remember_all(&keys, &self.models.progress, "Asking", Outcome::is_ok, |missing, done| {
+            self.write(&missing.iter().map(|&index| messages[index].as_str()).collect::<Vec<_>>(), manner, done)
+        })?;
+        Ok(replies.into_iter().map(|reply| reply.unwrap_or_else(|| Err("the model gave no reply".into()))).collect())
+    }
+
+    fn write(&self, messages: &[&str], manner: Manner, done: Done<Outcome<Written>>) -> Result<()> {
+        let Manner { opening, most_tokens, temperature, last_line } = manner;
+        let sampling = Sampling { temperature, seed: (temperature * 100.0) as u64, ..Sampling::GREEDY };
         if let Some((endpoint, model)) = self.server() {
-            let ask = |message: &&str| endpoint.chat(model, &[("user", message)], most_tokens, Sampling::GREEDY);
+            // A served model may think first, and is not stopped at the last line. One that never gets there has failed.
+            let room = if last_line.is_some() { most_tokens.max(SERVED_TOKENS) } else { most_tokens };
+            let is_whole =
+                |written: &Written| !written.is_cut || last_line.is_none_or(|start| written.text.contains(start));
+            let whole =
+                |written: Written| Some(written).filter(is_whole).ok_or_else(|| "the reply was cut off".to_owned());
+            let ask = |message: &&str| Ok(endpoint.chat(model, &[("user", message)], room, sampling)?.and_then(whole));
             return endpoint.each(messages, ask, done);
         }
         let model = self.load()?;
-        let mut writer = Writer::new(&model)?;
-        let longest = messages.iter().map(|message| message.len() / BYTES_A_TOKEN + most_tokens).max().unwrap_or(0);
-        let at_once = (writer::ROOM / (longest + 1)).clamp(1, writer::LANES);
-        let (mut waiting, mut in_lane) = (messages.iter().enumerate(), vec![0; at_once]);
-        let mut free: Vec<usize> = (0..at_once).collect();
-        loop {
-            for (lane, (index, message)) in free.drain(..).zip(&mut waiting) {
-                let (prompt, rule) = (model.turn(message, opening), Box::new(|_: &[u8]| Next::Go));
-                writer.start(Request { lane, prompt, most_tokens, sampling: Sampling::GREEDY, rule });
-                in_lane[lane] = index;
-            }
-            for (lane, written) in writer.finished() {
-                let opened = |written: Written| Written { text: format!("{opening}{}", written.text), ..written };
-                done(in_lane[lane], written.map(opened).map_err(|cause| cause.to_string()))?;
-                free.push(lane);
-            }
-            if free.is_empty() {
-                break;
-            }
-        }
-        Ok(())
+        let prompts: Vec<_> = messages.iter().map(|message| model.turn(message, opening)).collect();
+        let rule = |written: &[u8]| {
+            let text = format!("{opening}{}", String::from_utf8_lossy(written));
+            let is_last = |line: &str| last_line.is_some_and(|start| line.starts_with(start)) && line.ends_with('\n');
+            if text.split_inclusive('\n').any(is_last) { Next::Stop } else { Next::Go }
+        };
+        Writer::new(&model)?.write_all(&prompts, (most_tokens, sampling), &rule, &mut |index, written| {
+            let opened = |written: Written| Written { text: format!("{opening}{}", written.text), ..written };
+            done(index, written.map(opened).map_err(|cause| cause.to_string()))
+        })
     }
 
     /// How likely the model is to answer "Yes" and not "No". A server gives only its answer.

@@ -4,6 +4,7 @@
 //! leaves the lane most like it, so examples that all prompts share are read once.
 
 use super::llama::{Decoder, LanguageModel, Step, Token};
+use crate::workers::Done;
 use crate::{Error, Result};
 use serde::{Deserialize, Serialize};
 
@@ -87,6 +88,30 @@ impl<'a> Writer<'a> {
     /// Its lane must not be in use.
     pub fn start(&mut self, request: Request<'a>) {
         self.waiting.push(request);
+    }
+
+    /// A continuation of each prompt, with as many under way as there is room for.
+    pub fn write_all(
+        &mut self,
+        prompts: &[Vec<Token>],
+        (most_tokens, sampling): (usize, Sampling),
+        rule: &'a dyn Fn(&[u8]) -> Next,
+        done: Done<Result<Written>>,
+    ) -> Result<()> {
+        let longest = prompts.iter().map(Vec::len).max().unwrap_or(0) + most_tokens;
+        let mut free: Vec<usize> = (0..(ROOM / longest.max(1)).clamp(1, LANES)).collect();
+        let (mut waiting, mut in_lane) = (prompts.iter().cloned().enumerate(), [0; LANES]);
+        while !free.is_empty() {
+            for (lane, (index, prompt)) in free.drain(..).zip(&mut waiting) {
+                self.start(Request { lane, prompt, most_tokens, sampling, rule: Box::new(rule) });
+                in_lane[lane] = index;
+            }
+            for (lane, written) in self.finished() {
+                done(in_lane[lane], written)?;
+                free.push(lane);
+            }
+        }
+        Ok(())
     }
 
     /// Frees the room that a lane takes beyond its first tokens.

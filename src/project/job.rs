@@ -57,6 +57,7 @@ impl Job {
             dismissals: Some(folder.join(DISMISSALS)),
             schema: flags.schema.or(file.schema).unwrap_or(flags.options.schema),
             min_confidence: flags.min_confidence.or(file.min_confidence).unwrap_or(flags.options.min_confidence),
+            physics: flags.options.physics || file.physics,
             threads: flags.options.threads.or(file.threads),
             ..flags.options
         };

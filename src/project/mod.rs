@@ -53,7 +53,7 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 /// Rewrites a file from its present text. Two runs take turns, on systems that can lock a folder.
-fn rewrite(path: &Path, edit: impl FnOnce(Option<String>) -> Result<String>) -> Result<()> {
+pub(crate) fn rewrite(path: &Path, edit: impl FnOnce(Option<String>) -> Result<String>) -> Result<()> {
     let _turn = std::fs::File::open(parent(path)).and_then(|folder| folder.lock().map(|()| folder));
     let before = read(path)?;
     let has_returns = before.as_ref().is_some_and(|text| text.contains("\r\n"));
@@ -62,7 +62,7 @@ fn rewrite(path: &Path, edit: impl FnOnce(Option<String>) -> Result<String>) -> 
 }
 
 /// The list of tables under `key`, which a file that has been validated may also lack or write inline.
-fn tables<'a>(table: &'a mut Table, key: &str) -> &'a mut ArrayOfTables {
+pub(crate) fn tables<'a>(table: &'a mut Table, key: &str) -> &'a mut ArrayOfTables {
     let item = table.entry(key).or_insert(toml_edit::array());
     *item = Item::ArrayOfTables(std::mem::take(item).into_array_of_tables().unwrap_or_default());
     item.as_array_of_tables_mut().expect("it has just been made one")
@@ -76,6 +76,6 @@ fn set(table: &mut Table, key: &str, mut item: Item) {
     table[key] = item;
 }
 
-fn list(texts: &[impl AsRef<str>]) -> Item {
+pub(crate) fn list(texts: &[impl AsRef<str>]) -> Item {
     toml_edit::value(texts.iter().map(AsRef::as_ref).collect::<toml_edit::Array>())
 }

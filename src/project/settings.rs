@@ -20,6 +20,8 @@ pub(crate) struct Settings {
     pub schema: Option<String>,
     #[serde(alias = "min-confidence")]
     pub min_confidence: Option<f64>,
+    #[serde(default)]
+    pub physics: bool,
     pub threads: Option<usize>,
     pub author: Option<String>,
 }

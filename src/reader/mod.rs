@@ -1,22 +1,28 @@
 //! Has a model write each sentence's Python. A reader sees only a window of prose, and knows
 //! nothing of the cast, so its replies can be cached.
 
+pub(crate) mod asking;
 mod branches;
+mod choice;
 pub(crate) mod grounding;
 pub(crate) mod hooks;
 pub(crate) mod labels;
+mod masks;
 pub(crate) mod prompted;
 mod question;
 mod trained;
+mod translator;
 mod windows;
 
 use crate::progress::Progress;
 use crate::store::Cache;
 use crate::workers::Done;
 use crate::{Result, hash};
+pub(crate) use choice::Chosen;
+pub use choice::ReaderKind;
+use masks::Masked;
 pub(crate) use question::Quoted;
 use serde::{Deserialize, Serialize};
-pub(crate) use trained::Trained;
 pub(crate) use windows::Window;
 
 /// One line of Python, and how sure the model was of it.
@@ -50,11 +56,23 @@ pub(crate) trait Reader {
         windows::cut(sentences)
     }
 
+    /// Whether a sentence that stands alone is read with letters for its names, and so once for each wording.
+    fn masks_names(&self) -> bool {
+        false
+    }
+
+    /// Called before `read`, and only if there is something to read.
+    fn get_ready(&self, _cache: &Cache) -> Result<()> {
+        Ok(())
+    }
+
     /// Calls `answer` as each window is done, with its index and a reply for each of its sentences.
     fn read(&self, windows: &[&Window], answer: Done<Vec<Reply>>) -> Result<()>;
 
     /// What `sentences` say to a question, and the words that show it.
-    fn answer(&self, sentences: &[&str], question: &str) -> Result<Option<Quoted>>;
+    fn answer(&self, _sentences: &[&str], _question: &str) -> Result<Option<Quoted>> {
+        Ok(None)
+    }
 }
 
 impl Line {
@@ -95,6 +113,25 @@ pub(crate) fn read(
     progress: &Progress,
 ) -> Result<Vec<Reply>> {
     let windows: Vec<Window> = passages.iter().flat_map(|sentences| reader.windows(sentences)).collect();
+    read_windows(reader, &windows, cache, progress)
+}
+
+/// A reply for each sentence of each window, but for its context.
+pub(crate) fn read_windows(
+    reader: &dyn Reader,
+    windows: &[Window],
+    cache: &Cache,
+    progress: &Progress,
+) -> Result<Vec<Reply>> {
+    let masked = |window: &Window| match window.sentences {
+        [alone] if reader.masks_names() => Some(Masked::of(alone)),
+        _ => None,
+    };
+    let masks: Vec<Option<Masked>> = windows.iter().map(masked).collect();
+    let texts: Vec<_> = masks.iter().map(|mask| mask.as_ref().map(|mask| [mask.text.as_str()])).collect();
+    let windows: Vec<Window> = std::iter::zip(windows, &texts)
+        .map(|(window, text)| text.as_ref().map_or(*window, |text| Window { sentences: text, context: 0 }))
+        .collect();
     let identity = reader.identity();
     let key = |window: &Window| {
         hash::of_parts([&identity, &window.context.to_string()].map(String::as_str).iter().chain(window.sentences))
@@ -106,15 +143,20 @@ pub(crate) fn read(
         "Reading",
         |replies: &Vec<Reply>| replies.iter().all(Reply::is_ok),
         |missing, done| {
+            reader.get_ready(cache)?;
             progress.timed("reader model", || {
                 reader.read(&missing.iter().map(|&index| &windows[index]).collect::<Vec<_>>(), done)
             })
         },
     )?;
-    let whole = |(window, answer): (&Window, Option<Vec<Reply>>)| {
+    let mut all = Vec::new();
+    for ((window, mask), answer) in windows.iter().zip(&masks).zip(replies) {
         let mut answer = answer.unwrap_or_default();
         answer.resize(window.sentences.len() - window.context, Err("the reader gave no reply".into()));
-        answer
-    };
-    Ok(windows.iter().zip(replies).flat_map(whole).collect())
+        for (line, mask) in answer.iter_mut().flatten().flat_map(|one| &mut one.lines).zip(mask.iter().cycle()) {
+            line.code = mask.restore(&line.code);
+        }
+        all.extend(answer);
+    }
+    Ok(all)
 }

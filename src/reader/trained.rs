@@ -30,7 +30,7 @@ impl Trained {
     /// `None` if the adapter was not trained on this schema's calls.
     pub fn new(schema: &Schema, definitions: &Definitions, models: &Models) -> Result<Option<Self>> {
         let adapter = Adapter::load("fiction", definitions)?;
-        let fits = adapter.calls == Some(schema.calls_hash());
+        let fits = adapter.calls.contains(&schema.calls_hash());
         Ok(fits.then(|| Self { adapter, grammar: Grammar::of(schema), models: models.clone() }))
     }
 

@@ -10,6 +10,7 @@ const CONTEXT: usize = 4;
 const MOST_BYTES: usize = 2200;
 const CONTEXT_BYTES: usize = 600;
 
+#[derive(Clone, Copy)]
 pub(crate) struct Window<'a> {
     pub sentences: &'a [&'a str],
     /// This many come first only to show who is meant, and get no reply.

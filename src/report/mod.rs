@@ -5,8 +5,9 @@ mod terminal;
 
 use crate::checks::Candidate;
 use crate::project::dismissals::{self, Dismissal};
+use crate::reason::Statements;
 use crate::story::Story;
-use crate::{Passage, hash};
+use crate::{Manuscript, Passage, hash};
 use serde::Serialize;
 use since::Since;
 
@@ -53,6 +54,8 @@ pub struct Finding {
     pub(crate) sentences: Vec<usize>,
     #[serde(skip)]
     pub(crate) dismissal: Dismissal,
+    #[serde(skip)]
+    pub(crate) scene: Option<crate::physics::Scene>,
 }
 
 /// How many sentences were read.
@@ -88,7 +91,7 @@ pub struct Unread {
 pub struct Run {
     /// This crate's version.
     pub storyworld: String,
-    /// The kind of reader: `trained` or `prompted`.
+    /// The kind of reader: `trained`, `prompted`, `questions` or `trained and questions`.
     pub reader: String,
     /// Its model, with the revision and a hash that covers the adapter.
     pub model: String,
@@ -124,6 +127,7 @@ impl Finding {
         Self {
             id,
             dismissal,
+            scene: candidate.scene.clone(),
             sentences: candidate.sentences.clone(),
             check: candidate.check.to_owned(),
             entity: candidate.entity.clone(),
@@ -167,10 +171,26 @@ impl Report {
 }
 
 impl Coverage {
+    /// Of the first `end` sentences, of which only those `told` were read.
+    pub(crate) fn of_some(manuscript: &Manuscript, end: usize, told: &[(usize, Statements)]) -> Self {
+        let failure = |(index, calls): &(usize, Statements)| {
+            Some(Unread { passage: manuscript.passage(*index), reason: calls.as_ref().err()?.clone() })
+        };
+        let unread: Vec<Unread> = told.iter().filter_map(failure).collect();
+        Self {
+            sentences: end,
+            read: told.len() - unread.len(),
+            skipped: end - told.len(),
+            failed: unread.len(),
+            unread,
+        }
+    }
+
     /// Of the first `end` sentences.
     pub(crate) fn of(story: &Story, end: usize) -> Self {
         let failure = |(index, reply): (usize, &crate::reader::Reply)| {
-            Some(Unread { passage: story.manuscript.passage(index), reason: reply.as_ref().err()?.clone() })
+            let reason = reply.as_ref().err().cloned().or_else(|| story.missed[index].get().cloned())?;
+            Some(Unread { passage: story.manuscript.passage(index), reason })
         };
         let unread: Vec<Unread> = story.replies[..end].iter().enumerate().filter_map(failure).collect();
         let sentences = end - story.pins;

@@ -4,6 +4,8 @@ use crate::{Answer, Coverage, Detail, Difference, Passage, Report, World};
 use std::fmt::{Display, Formatter, Result};
 
 const WIDTH: usize = 88;
+/// The JSON and the page list them all.
+const MOST_UNREAD: usize = 20;
 
 /// Story text may hold escape codes, which a terminal would obey.
 fn write_wrapped(out: &mut Formatter, first: &str, indent: &str, text: &str) -> Result {
@@ -24,6 +26,11 @@ fn write_passage(out: &mut Formatter, passage: &Passage) -> Result {
     write_wrapped(out, "   | ", "   | ", &passage.quote)
 }
 
+fn write_proof(out: &mut Formatter, proof: &[String]) -> Result {
+    let steps: Vec<&str> = proof.iter().map(|step| step.trim_end_matches('.')).collect();
+    write_wrapped(out, "   Why: ", "   ", &format!("{}.", steps.join("; ")))
+}
+
 fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
@@ -37,7 +44,7 @@ fn write_unread(out: &mut Formatter, coverage: &Coverage) -> Result {
             counted(coverage.sentences, "sentence")
         )?;
     }
-    coverage.unread.iter().try_for_each(|unread| {
+    coverage.unread.iter().take(MOST_UNREAD).try_for_each(|unread| {
         write_wrapped(
             out,
             "   ",
@@ -56,8 +63,7 @@ impl Display for Report {
                 write_passage(out, passage)?;
             }
             writeln!(out)?;
-            let steps: Vec<&str> = finding.proof.iter().map(|step| step.trim_end_matches('.')).collect();
-            write_wrapped(out, "   Why: ", "   ", &format!("{}.", steps.join("; ")))?;
+            write_proof(out, &finding.proof)?;
             writeln!(out, "   [{}, confidence {:.2}, id {}]\n", finding.check, finding.confidence, finding.id)?;
         }
         if let Some(since) = &self.since {
@@ -123,16 +129,28 @@ impl Display for Difference {
 
 impl Display for Answer {
     fn fmt(&self, out: &mut Formatter) -> Result {
-        write_wrapped(
-            out,
-            "",
-            "",
-            self.answer.as_deref().unwrap_or("The story does not say, as far as it was understood."),
-        )?;
+        write_wrapped(out, "", "", &self.in_words())?;
         for passage in &self.evidence {
             writeln!(out)?;
             write_passage(out, passage)?;
         }
+        if !self.proof.is_empty() {
+            writeln!(out)?;
+            write_proof(out, &self.proof)?;
+        }
         write_unread(out, &self.coverage)
+    }
+}
+
+impl Answer {
+    pub(crate) fn in_words(&self) -> String {
+        match (&self.answer, &self.reason) {
+            (Some(answer), _) if self.source == "model" => {
+                format!("{answer} (a language model's answer; check it below)")
+            }
+            (Some(answer), _) => answer.clone(),
+            (None, Some(reason)) => format!("The simulator cannot tell: {reason}."),
+            (None, None) => "The story does not say, as far as it was understood.".into(),
+        }
     }
 }

@@ -180,6 +180,26 @@ mod tests {
     }
 
     #[test]
+    fn whatever_passes_the_allow_list_only_sets_the_schemas_fields() {
+        let pieces = "world said . ( ) [ ] = , : \n 'a' \"b\" 1 None True dead look job def f pass import __class__ updates * lambda";
+        let (pieces, mut random) = (pieces.split(' ').collect::<Vec<_>>(), fastrand::Rng::with_seed(2));
+        let spoilt = |round: usize| {
+            let mut code = ["world.dead('a')", "said['a'].look['b'] = 'c'", "def f():\n    world.job('a', 'b')\nf()"]
+                [round % 3]
+                .to_owned();
+            for _ in 0..random.usize(..4) {
+                let at = random.usize(..=code.len());
+                code.replace_range(at..code.len().min(at + random.usize(..4)), pieces[random.usize(..pieces.len())]);
+            }
+            code
+        };
+        let (schema, programs) = (fiction(), (0..3000).map(spoilt).chain(["world.dead('Ann')".into()]).collect());
+        let outcomes = run(&schema, programs).unwrap();
+        assert!(outcomes.iter().flatten().flatten().all(|update| schema.call(&update.call).is_some()));
+        assert_eq!(outcomes[3000].as_ref().unwrap()[0].values, ["Ann"]);
+    }
+
+    #[test]
     fn the_vm_has_no_built_ins_even_past_the_allow_list() {
         let (reply, answer) = channel();
         PYTHON

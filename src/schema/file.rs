@@ -1,11 +1,13 @@
 //! A schema's TOML, checked so that each mistake is reported with its line.
 
-use super::{Argument, Attribute, Call, Changes, Holds, Kind, Paper, Schema};
-use crate::definitions::{mistake, parse_toml};
+use super::questions::Template;
+use super::{Argument, Attribute, Call, Changes, FICTION, Holds, Kind, Paper, Schema};
+use crate::definitions::{Definitions, mistake, parse_toml};
 use crate::english::words;
 use crate::{Error, Result, hash};
 use serde::Deserialize;
 use std::collections::BTreeMap;
+use std::path::{Component, Path};
 use toml::Spanned;
 
 type Text = Spanned<String>;
@@ -16,11 +18,16 @@ struct File {
     #[serde(rename = "version")]
     _version: u32,
     name: Text,
+    extends: Option<Text>,
+    #[serde(default)]
     concepts: BTreeMap<String, String>,
     standings: Option<Spanned<BTreeMap<Text, String>>>,
     needs_context: Option<bool>,
     paper: Option<Paper>,
     examples: Option<String>,
+    #[serde(default)]
+    modules: Vec<Text>,
+    #[serde(default)]
     call: Vec<CallTable>,
     #[serde(default)]
     attribute: Vec<AttributeTable>,
@@ -40,6 +47,10 @@ struct CallTable {
     holds: Holds,
     #[serde(default)]
     asks: Vec<String>,
+    #[serde(default)]
+    questions: Vec<Text>,
+    #[serde(default)]
+    cues: Vec<String>,
     says: Option<Text>,
     does: Option<Text>,
 }
@@ -61,7 +72,20 @@ const RESERVED: &str = "and as assert async await break class continue def del e
     import in is lambda nonlocal not or pass raise return try while with yield self updates note blank";
 
 pub(super) fn parse(name: &str, text: &str) -> Result<Schema> {
-    let file: File = parse_toml(name, text)?;
+    let mut file: File = parse_toml(name, text)?;
+    if let Some(base) = &file.extends {
+        if base.get_ref() != "fiction" {
+            return Err(mistake(name, text, base.span().start, "only `fiction` can be extended"));
+        }
+        let base: File = parse_toml(FICTION, &Definitions::default().text(FICTION)?)?;
+        file.concepts.extend(base.concepts);
+        file.standings = base.standings;
+        file.call.splice(..0, base.call);
+        file.attribute.extend(base.attribute);
+    }
+    if file.call.is_empty() {
+        return Err(mistake(name, text, 0, "a schema needs a [[call]], or `extends`"));
+    }
     Parser { name, text, file: &file }.schema()
 }
 
@@ -109,7 +133,17 @@ impl Parser<'_> {
             needs_context: self.file.needs_context.unwrap_or(true),
             paper: self.file.paper,
             examples: self.file.examples.clone(),
+            modules: self.file.modules.iter().map(|module| self.module(module)).collect::<Result<_>>()?,
         })
+    }
+
+    /// Its text is read later. A schema may come from a stranger, so it names no file elsewhere.
+    fn module(&self, name: &Text) -> Result<(String, String)> {
+        let is_plain = |part: Component| matches!(part, Component::Normal(_));
+        if !Path::new(name.get_ref()).components().all(is_plain) {
+            return Err(self.mistake(name, "a module is a built-in one, or an .lp file in the schema's folder"));
+        }
+        Ok((name.get_ref().clone(), String::new()))
     }
 
     fn python_name(&self, at: &Text, name: &str) -> Result<String> {
@@ -156,7 +190,9 @@ impl Parser<'_> {
             return Err(self.mistake(&table.name, "a call that holds many needs an argument for the value"));
         }
         let own: Vec<String> = table.standings.iter().map(|standing| standing.get_ref().clone()).collect();
-        Ok(Call {
+        let call = Call {
+            questions: Vec::new(),
+            cues: table.cues.iter().flat_map(|cue| words::stems(cue)).collect(),
             name: self.python_name(&table.name, table.name.get_ref())?,
             about: table.about.clone(),
             says,
@@ -167,7 +203,10 @@ impl Parser<'_> {
             arguments,
             standings: if own.is_empty() { known.to_vec() } else { own },
             changes: table.changes,
-        })
+        };
+        let Some(first) = table.questions.first() else { return Ok(call) };
+        let lines: Vec<&str> = table.questions.iter().map(|line| line.get_ref().as_str()).collect();
+        Ok(Call { questions: Template::all(&call, &lines).map_err(|problem| self.mistake(first, &problem))?, ..call })
     }
 
     fn argument(&self, declared: &Text) -> Result<Argument> {

@@ -43,7 +43,7 @@ pub(crate) enum Fit {
 }
 
 /// A JSON string is a Python string too, so text cannot become code.
-pub(super) fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 

@@ -1,9 +1,11 @@
 //! One file describes a world: its concepts, the calls that a reader may write and how each
 //! attribute may change. The Python stubs, the grammar and the allow-list all come from it.
 
+mod diagram;
 mod file;
 pub(crate) mod forms;
 pub(crate) mod grammar;
+pub(crate) mod questions;
 mod stubs;
 
 use crate::definitions::Definitions;
@@ -11,6 +13,8 @@ use crate::english::words;
 use crate::{Error, Result, hash, manuscript};
 use serde::Deserialize;
 use std::path::Path;
+
+const FICTION: &str = "world_schemas/fiction.toml";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Schema {
@@ -26,6 +30,8 @@ pub(crate) struct Schema {
     pub needs_context: bool,
     pub paper: Option<Paper>,
     examples: Option<String>,
+    /// The logic modules that reason over its calls: each one's name and text.
+    pub modules: Vec<(String, String)>,
 }
 
 /// How a paper prompted its model for this world.
@@ -41,13 +47,16 @@ pub(crate) struct Paper {
 #[derive(Clone, Debug)]
 pub(crate) struct Call {
     pub name: String,
-    about: String,
+    pub about: String,
     pub arguments: Vec<Argument>,
     pub standings: Vec<String>,
     pub changes: Changes,
     pub holds: Holds,
     pub asks: Vec<String>,
-    says: String,
+    /// For the question reader: what to ask, and the stems without one of which a sentence is not asked.
+    pub questions: Vec<questions::Template>,
+    pub cues: Vec<String>,
+    pub says: String,
     does: Option<String>,
     /// It is not one of the calls of `fiction`, whose meaning the checks know.
     pub is_own: bool,
@@ -100,7 +109,6 @@ pub(crate) struct Attribute {
 impl Schema {
     /// `name` is a schema of `world_schemas/`, or a file.
     pub fn load(name: &str, definitions: &Definitions) -> Result<Self> {
-        const FICTION: &str = "world_schemas/fiction.toml";
         let mut schema = if name.ends_with(".toml") || Path::new(name).is_file() {
             file::parse(name, &manuscript::read_text(Path::new(name))?)?
         } else {
@@ -111,6 +119,16 @@ impl Schema {
             })?;
             file::parse(&path, &text)?
         };
+        for (module, text) in &mut schema.modules {
+            (*module, *text) = if module.ends_with(".lp") {
+                let path = Path::new(name).with_file_name(&module);
+                (path.to_string_lossy().into_owned(), manuscript::read_text(&path)?)
+            } else {
+                let path = format!("asp_modules/{module}.lp");
+                (path.clone(), definitions.text(&path)?)
+            };
+            schema.hash = hash::of_parts([&schema.hash, text])[..16].to_owned();
+        }
         let fiction = file::parse(FICTION, &Definitions::default().text(FICTION)?)?;
         let is_kept = |call: &Call| {
             schema.fields().any(|field| field.name == call.name && field.arguments.len() == call.arguments.len())
@@ -121,8 +139,27 @@ impl Schema {
         Ok(schema)
     }
 
+    /// One that is not in a file, and names no modules.
+    pub fn from_text(name: &str, text: &str) -> Result<Self> {
+        file::parse(name, text)
+    }
+
+    /// The part that the trained reader knows.
+    pub fn fiction_part(&self) -> Self {
+        Self { calls: self.calls.iter().filter(|call| !call.is_own).cloned().collect(), ..self.clone() }
+    }
+
+    pub fn has_examples(&self, definitions: &Definitions) -> bool {
+        self.examples.is_some() || definitions.text(&format!("prompts/examples/{}.txt", self.name)).is_ok()
+    }
+
     pub fn has_fiction(&self) -> bool {
         self.calls.iter().any(|call| !call.is_own)
+    }
+
+    /// Whether its modules answer questions, which are then calls of its own.
+    pub fn has_questions(&self) -> bool {
+        self.calls.iter().any(|call| call.name.starts_with("ask_"))
     }
 
     pub fn has_actions(&self) -> bool {

@@ -118,13 +118,15 @@ fn stated<'a>(of: &Character, told: &'a bible::Fact, schema: &Schema) -> Option<
     };
     let call = schema.call(name).filter(|call| !call.is_own)?;
     let attribute = schema.attribute(call, if values.len() == 3 && other.is_none() { attribute } else { name });
+    let arguments: Vec<String> = values.into_iter().map(String::from).collect();
     let fact = Fact {
         sentence: 0,
         standing: Standing::Narrated,
         call: name.into(),
         subject: Subject::Story,
         name: String::new(),
-        says: attribute.sentence(call, &values.into_iter().map(String::from).collect::<Vec<_>>()),
+        says: attribute.sentence(call, &arguments),
+        arguments,
         attribute,
         value: if name == "dead" { String::new() } else { value.into() },
         other: None,

@@ -20,6 +20,7 @@ pub(super) fn add(
     let time = |sentence: usize, value: String, standing: Standing, confidence: f32| Fact {
         says: attribute.sentence(call, std::slice::from_ref(&value)),
         name: value.clone(),
+        arguments: vec![value.clone()],
         call: "time".into(),
         subject: Subject::Story,
         attribute: attribute.clone(),

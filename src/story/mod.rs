@@ -18,6 +18,7 @@ use crate::world::fields::Change;
 use corrections::Corrections;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
+use std::sync::OnceLock;
 
 pub(crate) struct Story {
     pub manuscript: Manuscript,
@@ -35,6 +36,8 @@ pub(crate) struct Story {
     pub changes: Vec<Change>,
     /// Each sentence's code that ran, or why none did.
     pub replies: Vec<Reply>,
+    /// For each sentence that a check had to translate and could not, the cause.
+    pub missed: Vec<OnceLock<String>>,
     /// The sentences that use each stem.
     index: HashMap<String, Vec<usize>>,
 }
@@ -62,9 +65,21 @@ impl Story {
                 index.entry(stem).or_default().push(number);
             }
         }
-        let corrected = HashSet::new();
-        let mut story =
-            Self { manuscript, pins, premise, first, corrected, cast, timeline, facts, changes, replies, index };
+        let (corrected, missed) = (HashSet::new(), vec![OnceLock::new(); replies.len()]);
+        let mut story = Self {
+            manuscript,
+            pins,
+            premise,
+            first,
+            corrected,
+            cast,
+            timeline,
+            facts,
+            changes,
+            replies,
+            missed,
+            index,
+        };
         corrections.apply(&mut story, schema);
         Ok(story)
     }

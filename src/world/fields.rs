@@ -39,3 +39,29 @@ pub(crate) fn at(changes: &[Change], end: usize) -> Fields<'_> {
     }
     fields
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_field_holds_only_what_was_set_by_then_and_never_too_much() {
+        let mut random = fastrand::Rng::with_seed(4);
+        let change = |sentence: usize| {
+            let holds = if random.bool() { Holds::One } else { Holds::Many };
+            let (name, value, undoes) = (random.u8(..2).to_string(), random.u8(..3).to_string(), random.u8(..4) == 0);
+            let (field, keys, asks, says) = (format!("{holds:?}"), Vec::new(), Vec::new(), String::new());
+            Change { sentence, name, field, keys, value, undoes, holds, changes: Changes::Freely, asks, says }
+        };
+        let changes: Vec<Change> = (0..200).map(change).collect();
+        for (end, last) in (1..).zip(&changes) {
+            let fields = at(&changes, end);
+            for held in fields.values().flat_map(BTreeMap::values) {
+                assert!(held.iter().all(|one| one.sentence < end
+                    && !one.undoes
+                    && held.len() <= if one.holds == Holds::One { 1 } else { 3 }));
+            }
+            assert_eq!(fields[&last.name[..]][&last.field].iter().any(|one| one.value == last.value), !last.undoes);
+        }
+    }
+}

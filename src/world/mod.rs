@@ -36,6 +36,8 @@ pub(crate) struct Fact {
     pub value: String,
     /// A second person: whose relative, or the one given to.
     pub other: Option<Who>,
+    /// Those of its call, with people as the cast names them.
+    pub arguments: Vec<String>,
     /// The fact as a plain sentence.
     pub says: String,
     pub confidence: f32,

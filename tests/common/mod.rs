@@ -1,6 +1,8 @@
 //! Running the command as a user does.
 #![allow(dead_code, reason = "each test file uses some of it")]
 
+pub mod server;
+
 use serde_json::Value;
 use std::path::Path;
 use std::process::{Command, Output};

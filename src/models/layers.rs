@@ -1,0 +1,101 @@
+//! The layers that transformers share, as ONNX nodes with 8-bit weights, from published weights.
+
+use super::adapter::{Adapter, Changes};
+use super::onnx::{Builder, Element};
+use super::weights::{Tensor, Weights};
+use crate::Result;
+use crate::error::OrModelError;
+use bytemuck::cast_slice;
+use half::f16;
+use std::fs::File;
+use std::path::Path;
+
+const BLOCK: usize = 128;
+
+pub(super) struct Layers<'a> {
+    pub graph: Builder,
+    weights: Weights<File>,
+    changes: Option<Changes<'a>>,
+}
+
+impl<'a> Layers<'a> {
+    /// Starts a model in `folder`, with the tokenizer of `source`.
+    pub fn new(source: &Path, adapter: Option<&'a Adapter>, folder: &Path) -> Result<Self> {
+        std::fs::read(source.join("tokenizer.json"))
+            .and_then(|bytes| std::fs::write(folder.join("tokenizer.json"), bytes))
+            .or_could_not("save the model")?;
+        let (weights, changes) =
+            (Weights::open(&source.join("model.safetensors"))?, adapter.map(Adapter::changes).transpose()?);
+        Ok(Self { graph: Builder::new(folder)?, weights, changes })
+    }
+
+    /// The embeddings of all tokens.
+    pub fn table(&mut self, name: &str) -> Result<String> {
+        let table = self.weights.get(name)?;
+        let halves: Vec<u16> = table.values.into_iter().map(|value| f16::from_f32(value).to_bits()).collect();
+        self.graph.constant(Element::Half, &table.shape, cast_slice(&halves))
+    }
+
+    pub fn words(&mut self, table: &str, tokens: &str) -> String {
+        let halves = self.graph.node("Gather", &[table, tokens], &[]);
+        self.graph.node("Cast", &[&halves], &[("to", Element::Float as i64)])
+    }
+
+    pub fn positions(&mut self, name: &str, first: i64, length: &str) -> Result<String> {
+        let (all, first) = (self.floats(name)?, self.long(first)?);
+        let end = self.graph.node("Add", &[&first, length], &[]);
+        Ok(self.graph.node("Slice", &[&all, &first, &end], &[]))
+    }
+
+    /// Positions `from..to` of a sequence.
+    pub fn slice(&mut self, input: &str, from: i64, to: i64) -> Result<String> {
+        let (from, to, axis) = (self.long(from)?, self.long(to)?, self.long(1)?);
+        Ok(self.graph.node("Slice", &[input, &from, &to, &axis], &[]))
+    }
+
+    fn floats(&mut self, name: &str) -> Result<String> {
+        let tensor = self.weights.get(name)?;
+        self.graph.constant(Element::Float, &tensor.shape, cast_slice(&tensor.values))
+    }
+
+    fn long(&mut self, value: i64) -> Result<String> {
+        self.graph.constant(Element::Long, &[1], cast_slice(&[value]))
+    }
+
+    pub fn add_and_norm(&mut self, name: &str, input: &str, addend: &str) -> Result<String> {
+        let sum = self.graph.node("Add", &[input, addend], &[]);
+        let (scale, bias) = (self.floats(&format!("{name}.weight"))?, self.floats(&format!("{name}.bias"))?);
+        Ok(self.graph.node("LayerNormalization", &[&sum, &scale, &bias], &[]))
+    }
+
+    pub fn linear(&mut self, name: &str, input: &str) -> Result<String> {
+        let mut weight = self.weights.get(&format!("{name}.weight"))?;
+        if let Some(changes) = &mut self.changes {
+            changes.merge(name, &mut weight)?;
+        }
+        let bias = self.weights.get(&format!("{name}.bias"))?;
+        self.product(input, &weight, &bias)
+    }
+
+    pub fn product(&mut self, input: &str, weight: &Tensor, bias: &Tensor) -> Result<String> {
+        let (outputs, inputs) = (weight.shape[0], weight.shape[1]);
+        let (mut bytes, mut steps) = (Vec::with_capacity(weight.values.len()), Vec::new());
+        for block in weight.values.chunks(BLOCK) {
+            let step = block.iter().fold(f32::MIN_POSITIVE, |most, value| value.abs().max(most)) / 127.0;
+            bytes.extend(block.iter().map(|value| ((value / step).round() + 128.0) as u8));
+            steps.push(step);
+        }
+        let bytes = self.graph.constant(Element::Byte, &[outputs, inputs / BLOCK, BLOCK], &bytes)?;
+        let steps = self.graph.constant(Element::Float, &[outputs, inputs / BLOCK], cast_slice(&steps))?;
+        let bias = self.graph.constant(Element::Float, &bias.shape, cast_slice(&bias.values))?;
+        // Accuracy level 4 multiplies in 8 bits too, block by block.
+        let settings = [
+            ("K", inputs as i64),
+            ("N", outputs as i64),
+            ("bits", 8),
+            ("block_size", BLOCK as i64),
+            ("accuracy_level", 4),
+        ];
+        Ok(self.graph.node("ms.MatMulNBits", &[input, &bytes, &steps, "", "", &bias], &settings))
+    }
+}

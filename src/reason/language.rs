@@ -1,0 +1,96 @@
+//! A schema with its reader: sentences in, the calls that ran out.
+
+use super::{Call, Derived, derive};
+use crate::logic::Atom;
+use crate::reader::{self, Chosen, Reply, Window};
+use crate::schema::Schema;
+use crate::{Checker, Error, Manuscript, Options, Result, sandbox};
+
+/// What one sentence states, or why it could not be read.
+pub(crate) type Statements = std::result::Result<Vec<Call>, String>;
+
+pub(crate) struct Language<'a> {
+    checker: &'a Checker,
+    pub schema: Schema,
+    chosen: Chosen,
+}
+
+impl<'a> Language<'a> {
+    /// The schema that the checker was given, with the reader that it was given.
+    pub fn of(checker: &'a Checker) -> Result<Self> {
+        Self::new(checker, checker.schema.clone(), &checker.options)
+    }
+
+    /// A built-in schema with its own trained reader, unless it is the checker's.
+    pub fn named(checker: &'a Checker, name: &str) -> Result<Self> {
+        if checker.schema.name == name {
+            return Self::of(checker);
+        }
+        Self::new(checker, Schema::load(name, &checker.definitions)?, &Options::default())
+    }
+
+    fn new(checker: &'a Checker, schema: Schema, options: &Options) -> Result<Self> {
+        let chosen = Chosen::new(&schema, options, &checker.definitions, &checker.prompter, &checker.judge.models)?;
+        Ok(Self { checker, schema, chosen })
+    }
+
+    /// Has all these read now, since many at once are read faster.
+    pub fn read_ahead(&self, passages: &[Vec<&str>]) -> Result<()> {
+        let judge = &self.checker.judge;
+        reader::read(self.chosen.of_own_calls(), passages, &judge.cache, &judge.models.progress).map(drop)
+    }
+
+    /// Each wanted sentence's index and statements, with any others that had to be read beside them.
+    pub fn translate(&self, sentences: &[&str], is_wanted: impl Fn(usize) -> bool) -> Result<Vec<(usize, Statements)>> {
+        let (reader, judge) = (self.chosen.of_own_calls(), &self.checker.judge);
+        let (mut windows, mut indices, mut end) = (Vec::<Window>::new(), Vec::new(), 0);
+        for window in reader.windows(sentences) {
+            let own = end..end + window.sentences.len() - window.context;
+            end = own.end;
+            if own.clone().any(&is_wanted) {
+                indices.extend(own);
+                windows.push(window);
+            }
+        }
+        let replies = reader::read_windows(reader, &windows, &judge.cache, &judge.models.progress)?;
+        Ok(indices.into_iter().zip(run(&self.schema, &replies)?).collect())
+    }
+
+    /// The calls of a text that is read as one sentence.
+    pub fn calls(&self, text: &str) -> Result<Statements> {
+        Ok(self.translate(&[text], |_| true)?.remove(0).1)
+    }
+
+    /// The calls of all a question's sentences.
+    pub fn question(&self, question: &str) -> Result<Statements> {
+        // One in capitals may be taken for a heading.
+        let Ok(text) = Manuscript::from_text("The question", question) else { return self.calls(question) };
+        let read: std::result::Result<Vec<_>, _> =
+            self.translate(&text.texts(), |_| true)?.into_iter().map(|(_, calls)| calls).collect();
+        Ok(read.map(|calls| calls.concat()))
+    }
+
+    /// What the schema's modules make of the statements, a question and facts that are `given` outright.
+    pub fn answer(&self, told: &[(usize, Statements)], question: &[Call], given: &[Atom]) -> Result<Derived> {
+        let mut question = question.to_vec();
+        // "Uncle" or "aunt" may hang on a name alone, which the reader knows more of than our lists.
+        if let Some(Call { values, .. }) = question.iter().find(|call| call.name == "ask_kin")
+            && super::usual_sex(&values[0]).is_none()
+        {
+            let guessed = self.calls(&values[0])?.map_err(Error::Model)?.into_iter().filter(|call| call.name == "sex");
+            question.extend(guessed.map(|call| Call { name: "usual_sex".into(), ..call }));
+        }
+        derive(&self.schema, told, &question, given)
+    }
+}
+
+/// Runs each reply in the sandbox.
+fn run(schema: &Schema, replies: &[Reply]) -> Result<Vec<Statements>> {
+    let outcomes = sandbox::run(schema, replies.iter().map(reader::program).collect())?;
+    let statements = |(reply, outcome): (&Reply, sandbox::Outcome)| {
+        reply.as_ref().map_err(String::clone)?;
+        let stated = outcome?.into_iter().filter(|update| !update.undoes && update.standing != "unreal");
+        Ok(stated.map(|update| Call { name: update.call, values: update.values }).collect())
+    };
+    Ok(replies.iter().zip(outcomes).map(statements).collect())
+}
