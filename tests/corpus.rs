@@ -24,7 +24,7 @@ fn each_record_gets_its_own_status_and_none_is_clean_by_accident() {
     let input =
         write(folder.path(), "in.jsonl", lines.iter().map(|(line, _)| format!("{line}\r\n\r\n")).collect::<String>());
     let (cache, csv) = (folder.path().join("cache"), folder.path().join("summary.csv"));
-    let output = run(command(&cache, &["check", "--batch", &input, "--summary"]).arg(&csv));
+    let output = run(command(&cache, &["check", "--batch", &input]).arg("--summary").arg(&csv));
     let results: Vec<Value> = serde_json::Deserializer::from_slice(&output.stdout).into_iter().flatten().collect();
     assert_eq!(
         results.iter().map(|result| result["status"].as_str().unwrap()).collect::<Vec<_>>(),

@@ -58,13 +58,13 @@ fn a_spoilt_manuscript_is_refused_or_quoted_exactly() {
 }
 
 #[test]
-fn a_spoilt_schema_loads_or_is_refused_with_its_line() {
+fn a_spoilt_schema_loads_or_is_refused_with_its_place() {
     let folder = tempfile::tempdir().unwrap();
     for text in mutants(&std::fs::read_to_string("world_schemas/babi.toml").unwrap()) {
         let mut options = Options::default();
         (options.schema, options.cache_dir) = (write(folder.path(), "mine.toml", &text), Some(folder.path().into()));
         if let Err(cause) = Checker::new(options) {
-            assert!(cause.to_string().contains("line "), "{cause}");
+            assert!(["line ", "prompts/examples"].iter().any(|place| cause.to_string().contains(place)), "{cause}");
         }
     }
 }

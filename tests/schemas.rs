@@ -19,11 +19,10 @@ says = "{who}'s totem is {animal}."
 "#;
 
 fn model() -> String {
-    let reply = |number: usize, message: &str| match message.rsplit("Now the same").next().unwrap() {
+    let reply = |number: usize, message: &str| match message.rsplit("\n\n").next().unwrap() {
         // The first try at the questions breaks a constraint.
-        asked if asked.contains("Wanted: animal") && number == 0 => "animal: Is {animal} a totem?",
-        asked if asked.contains("Wanted: animal") => "animal: What is {who}'s totem?",
-        asked if asked.contains("Wanted: value") => "value: What is {who}'s totem?",
+        asked if asked.contains("[animal]") && number == 0 => "Is {B} a totem of {A}?",
+        asked if asked.contains("Statement:") => "What is {A}'s totem?",
         asked if asked.contains("Question: Who") => "4. So: Kara's teacher was Merlin.\n5. Answer: Merlin",
         asked if asked.contains("Question:") => "4. So: They rode north for three days.\n5. Answer: three days",
         asked if asked.contains("heron") => "Kara (person) | totem | heron",
@@ -58,7 +57,7 @@ fn questions_are_written_stored_and_then_find_a_slip() {
     };
     assert!(ask("What is Bram's totem?")["answer"].as_str().unwrap().contains("otter"));
     let modelled = ask("For how many days did they ride?");
-    assert_eq!([&modelled["answer"], &modelled["source"]], ["three days", "model"]);
+    assert_eq!([&modelled["answer"], &modelled["source"]], ["three days", "model"], "{modelled}");
     assert!(ask("Who taught Kara?")["answer"].is_null());
 }
 
@@ -67,13 +66,12 @@ fn an_induced_schema_is_taken_as_it_is_and_overwrites_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let (story, schema, url) = (write(folder.path(), "story.txt", STORY), folder.path().join("world.toml"), model());
     let induce = |story: &str| {
-        let mut induce =
-            command(folder.path(), &["schema", "induce", story, "--endpoint", &url, "--model", "m", "--output"]);
-        induce.arg(&schema);
+        let mut induce = command(folder.path(), &["schema", "induce", story, "--endpoint", &url, "--model", "m"]);
+        induce.arg("--output").arg(&schema);
         induce
     };
     let dull = run(&mut induce(&write(folder.path(), "dull.txt", "She went out. It rained.")));
-    assert!(String::from_utf8(dull.stdout).unwrap().contains("nothing to induce") && !schema.exists());
+    assert!(String::from_utf8_lossy(&dull.stdout).contains("nothing to induce") && !schema.exists(), "{dull:?}");
     assert!(run(&mut induce(&story)).status.success());
     assert!(std::fs::read_to_string(&schema).unwrap().contains("changes = \"never\""));
     assert_eq!(

@@ -92,14 +92,18 @@ impl Briefing {
             .filter(|(text, _)| is_verdict || words::share_a_word(answer, text))
             .max_by_key(|(text, _)| shared(text));
         let declines = phrases!("not (said|stated|given|mentioned|known)|unknown|none");
-        let Some((_, sentences)) = source.filter(|_| !declines.is_match(answer) && !declines.is_match(conclusion))
+        let Some((nearest, sentences)) =
+            source.filter(|_| !declines.is_match(answer) && !declines.is_match(conclusion))
         else {
             return Ok(None);
         };
         // Facts that were read may be wrong, so only the story itself and the solver's conclusions vouch.
         let vouching = sources.iter().enumerate().filter(|(at, (_, from))| *at >= self.facts.len() || from.len() > 1);
         let premise: Vec<&str> = vouching.map(|(_, (text, _))| *text).collect();
-        let is_entailed = checker.judge.verdict(&premise.join(" "), conclusion)?.entailment >= ENTAILED;
+        // The entailment model may lose one sentence among many.
+        let entails =
+            |premise: &str| checker.judge.verdict(premise, conclusion).map(|verdict| verdict.entailment >= ENTAILED);
+        let is_entailed = (premise.contains(nearest) && entails(nearest)?) || entails(&premise.join(" "))?;
         let steps = reply.lines().filter(|line| line.starts_with(['1', '2', '3', '4'])).map(String::from).collect();
         Ok(is_entailed.then(|| (Found { answer: answer.into(), sentences: sentences.clone() }, steps)))
     }

@@ -3,6 +3,7 @@
 
 use super::{Candidate, Case};
 use crate::Result;
+use crate::english::{phrases, words};
 use crate::schema::Changes;
 use crate::story::Story;
 use crate::world::fields::Change;
@@ -12,6 +13,8 @@ use std::collections::HashMap;
 const MOST_VALUES: usize = 8;
 /// A prompted reader errs often, and a cause may have gone unrecorded.
 const BELIEF: f32 = 0.6;
+/// In sentences before the new value.
+const FARTHEST_CAUSE: usize = 200;
 
 /// Differing values of an attribute that may not change freely, the earlier first. What one person
 /// is to another is one attribute, whichever is named first.
@@ -38,7 +41,17 @@ pub(super) fn conflicts(case: &Case) -> Result<Vec<Candidate>> {
             Some((first, second)) => f32::from(second < first),
             None => case.judge.exclude(&earlier.says, &later.says)?,
         };
-        candidates.push(Candidate {
+        let is_cause = |at: usize| {
+            let (text, changed) = (
+                case.story.text(at),
+                phrases!(r"now|new|anew|bec[ao]me|chang\w+|henceforth|no longer|from (this|that)|transferr?\w*"),
+            );
+            changed.is_match(text)
+                && (at + 1 >= later.sentence || words::share_a_word(&later.field.replace('_', " "), text))
+        };
+        let is_excused = later.changes == Changes::WithCause
+            && (earlier.sentence + 1..=later.sentence).rev().take(FARTHEST_CAUSE).any(is_cause);
+        let mut candidate = Candidate {
             entity: later.name.clone(),
             sentences: vec![earlier.sentence, later.sentence],
             message: format!("First \"{}\" Later \"{}\"", earlier.says, later.says),
@@ -49,7 +62,9 @@ pub(super) fn conflicts(case: &Case) -> Result<Vec<Candidate>> {
             ],
             confidence: sureness * if later.changes == Changes::WithCause { BELIEF } else { BELIEF.sqrt() },
             ..Candidate::default()
-        });
+        };
+        candidate.excuse(is_excused, 0.2);
+        candidates.push(candidate);
     }
     Ok(candidates)
 }

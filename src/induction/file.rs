@@ -24,7 +24,11 @@ pub(super) fn write(operators: &[Operator], texts: &[&str], extends: bool) -> St
         let about = if concept == PERSON { "A person".into() } else { format!("A {concept}, by its name") };
         let _ = writeln!(toml, "{} = {}", quoted(concept), quoted(&about));
     }
-    for Operator { noun, concept, nouns, mentions, changes, rule, questions } in operators {
+    for operator @ Operator { noun, concept, nouns, mentions, changes, rule, questions } in operators {
+        let (kind, says) = match (operator.is_a_count(), noun.ends_with('s')) {
+            (true, true) => ("integer", format!("{{who}} has {{value}} {noun}.")),
+            (is_a_count, _) => (if is_a_count { "integer" } else { "text" }, format!("{{who}}'s {noun} is {{value}}.")),
+        };
         let changes = match changes {
             Changes::Never => "never",
             Changes::WithCause => "with-cause",
@@ -41,10 +45,10 @@ pub(super) fn write(operators: &[Operator], texts: &[&str], extends: bool) -> St
         let _ = writeln!(toml, "about = {}", quoted(&format!("The {noun} of a {concept}")));
         let _ = writeln!(
             toml,
-            "arguments = [{}, \"value: text\"]\nchanges = \"{changes}\"",
+            "arguments = [{}, \"value: {kind}\"]\nchanges = \"{changes}\"",
             quoted(&format!("who: {concept}"))
         );
-        let _ = writeln!(toml, "says = {}", quoted(&format!("{{who}}'s {noun} is {{value}}.")));
+        let _ = writeln!(toml, "says = {}", quoted(&says));
         let _ = writeln!(toml, "asks = {}\nquestions = {}", list(nouns), list(questions));
         if mentions
             .iter()

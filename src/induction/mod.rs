@@ -6,7 +6,7 @@ mod file;
 mod rules;
 
 use crate::english::kin::Relation;
-use crate::english::{phrases, word_set, words};
+use crate::english::{numbers, phrases, word_set, words};
 use crate::models::prompter::Manner;
 use crate::reader::asking::individuals::names_in;
 use crate::reader::asking::templates;
@@ -51,6 +51,7 @@ pub(crate) fn induce(checker: &Checker, text: &Manuscript, extends: bool) -> Res
     let texts = text.texts();
     let fiction = Schema::load("fiction", &checker.definitions)?;
     let mut mentions = proposed(checker, &texts)?;
+    mentions.extend(plainly_stated(&texts));
     mentions.retain(|mention| !is_known(&mention.noun, &fiction));
     let mut operators = grouped(mentions);
     for operator in &mut operators {
@@ -81,7 +82,7 @@ pub(crate) fn induce(checker: &Checker, text: &Manuscript, extends: bool) -> Res
 fn is_known(noun: &str, fiction: &Schema) -> bool {
     fiction.call_of(noun).is_some_and(|call| call.name != "fact")
         || Relation::named(noun).is_some()
-        || word_set!("name age location place position action state time attribute value none hand hands face voice head feeling emotion").contains(noun)
+        || word_set!("name age verb object subject part location place position action state time attribute value none hand hands face voice head feeling emotion").contains(noun)
 }
 
 /// Sentences that are about someone, the likeliest first to give them a recurring attribute.
@@ -151,6 +152,28 @@ fn proposed(checker: &Checker, texts: &[&str]) -> Result<Vec<Mention>> {
         );
     }
     Ok(mentions)
+}
+
+/// "Her seal was a fox", which the model may pass over or misname. The whole text is searched, since that costs nothing.
+fn plainly_stated(texts: &[&str]) -> Vec<Mention> {
+    let form = phrases!(r"(?:his|her|my|\w+'s) (?:own )?([a-z-]+)(?: was| is| had been|,) (?:the|an?) ([\w-]+)");
+    let of = |(sentence, text): (usize, &&str)| {
+        let mention = |found: regex::Captures| Mention {
+            sentence,
+            concept: PERSON.into(),
+            noun: found[1].to_lowercase(),
+            value: found[2].to_lowercase(),
+        };
+        form.captures_iter(text).map(mention).collect::<Vec<_>>()
+    };
+    texts.iter().enumerate().flat_map(of).collect()
+}
+
+impl Operator {
+    fn is_a_count(&self) -> bool {
+        self.mentions.iter().filter(|mention| !numbers::all(&mention.value).is_empty()).count() * 2
+            > self.mentions.len()
+    }
 }
 
 /// Nouns are synonyms if they have one stem, or if most of the rarer one's values are the other's too.

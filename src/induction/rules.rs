@@ -1,7 +1,7 @@
 //! Judges from the text how an attribute may change.
 
 use super::Operator;
-use crate::english::{numbers, phrases, words};
+use crate::english::{phrases, words};
 use crate::schema::Changes;
 
 /// What a sentence lays down, if it reads as a rule.
@@ -20,7 +20,7 @@ pub(super) fn stated(text: &str) -> Option<Changes> {
     signs.into_iter().find(|(sign, _)| sign.is_match(text)).map(|(_, changes)| changes)
 }
 
-/// With the sentence that says so, if one does. Without one, what is never numbered is taken to need a cause.
+/// With the sentence that says so, if one does. Without one, a count is taken only to rise, and all else to need a cause.
 pub(super) fn judge(operator: &Operator, texts: &[&str]) -> (Changes, Option<usize>) {
     let names_it = |at: &usize| operator.nouns.iter().any(|noun| words::share_a_word(noun, texts[*at]));
     // A rule may come a sentence after its noun: "Each has a star. It never changes."
@@ -32,8 +32,9 @@ pub(super) fn judge(operator: &Operator, texts: &[&str]) -> (Changes, Option<usi
             ))
         })
     };
-    let is_counted = operator.mentions.iter().all(|mention| !numbers::all(&mention.value).is_empty());
-    rule(0).or_else(|| rule(1)).unwrap_or((if is_counted { Changes::Freely } else { Changes::WithCause }, None))
+    rule(0)
+        .or_else(|| rule(1))
+        .unwrap_or((if operator.is_a_count() { Changes::Forwards } else { Changes::WithCause }, None))
 }
 
 #[cfg(test)]

@@ -11,6 +11,7 @@ const MOST_NAMES: usize = 20_000;
 const LEAST_SHARE: f32 = 0.05;
 const ENOUGH_OF_A_STORY: usize = 30;
 const ENOUGH_OF_A_PARAGRAPH: usize = 90;
+const ENOUGH_ALONE: usize = 200;
 
 /// A word that is common in English and no other language.
 fn is_telling(word: &str) -> bool {
@@ -27,12 +28,19 @@ fn is_telling(word: &str) -> bool {
 
 fn is_foreign(sentences: &[Sentence], enough: usize) -> bool {
     let all: Vec<words::Word> = sentences.iter().flat_map(|sentence| words::split(&sentence.text)).collect();
-    let telling = all.iter().filter(|word| is_telling(&word.lower)).count();
-    // A few words of English may have only those that other languages share.
-    let common = all.iter().filter(|word| words::is_function_word(&word.lower) && word.lower != "at").count();
-    all.iter().map(|word| word.text.len()).sum::<usize>() >= enough
-        && (telling as f32) < LEAST_SHARE * all.len() as f32
-        && common * 6 < all.len()
+    let count = |test: &dyn Fn(&str) -> bool| all.iter().filter(|word| test(&word.lower)).count();
+    let others = word_set!(
+        "der das und ist sie ein eine nicht hatte le la les et des une est elle avait il el los las y que una con por della di che \
+         het een van zij och og hun han ikke jest się nie uma não"
+    );
+    let (bytes, english) = (all.iter().map(|word| word.text.len()).sum::<usize>(), count(&words::is_function_word));
+    // A few words of English may have no telling one, so a short text must also show signs of its own.
+    let has_signs =
+        count(&|word| others.contains(word) || !word.is_ascii()) > english.max(all.len() / 8) || bytes >= ENOUGH_ALONE;
+    bytes >= enough
+        && has_signs
+        && (count(&is_telling) as f32) < LEAST_SHARE * all.len() as f32
+        && english * 5 < all.len()
 }
 
 impl Manuscript {
@@ -68,6 +76,6 @@ mod tests {
         );
         assert_eq!(foreign("Marta hatte graue Augen. Sie ging in den Garten."), [true; 2]);
         assert_eq!(foreign("玛尔塔有一双灰色的眼睛，像她的父亲。"), [true]);
-        assert_eq!(foreign("Marta had grey hair. Tom is a baker. Ada is a cook."), [false; 3]);
+        assert_eq!(foreign("Zoë had red hair. Sam speaks French. Ada owns goats."), [false; 3]);
     }
 }

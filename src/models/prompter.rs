@@ -126,7 +126,15 @@ impl Prompter {
             return endpoint.each(messages, ask, done);
         }
         let model = self.load()?;
-        let prompts: Vec<_> = messages.iter().map(|message| model.turn(message, opening)).collect();
+        // A small model keeps to a pattern of lines far better as a document than in a chat.
+        let prompt = |message: &&str| {
+            if last_line.is_some() {
+                model.opening(&format!("{message}{opening}"))
+            } else {
+                model.turn(message, opening)
+            }
+        };
+        let prompts: Vec<_> = messages.iter().map(prompt).collect();
         let rule = |written: &[u8]| {
             let text = format!("{opening}{}", String::from_utf8_lossy(written));
             let is_last = |line: &str| last_line.is_some_and(|start| line.starts_with(start)) && line.ends_with('\n');

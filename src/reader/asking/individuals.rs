@@ -1,6 +1,6 @@
 //! Whom and what a sentence is about. The models read names far better than pronouns, so each pronoun gets a stand-in.
 
-use crate::english::{names, words};
+use crate::english::{names, phrases, word_set, words};
 use std::ops::Range;
 
 /// The pronoun as the cast knows it, its other forms, its possessive, and its stand-in.
@@ -15,8 +15,10 @@ pub(super) struct Individuals {
     /// The sentence, with stand-ins.
     pub text: String,
     pub names: Vec<String>,
-    /// What the passage is about, which a thing's pronoun is taken to mean.
-    topic: Option<String>,
+    /// Those of them that a fact may be about.
+    pub subjects: Vec<String>,
+    /// By each of `PRONOUNS`.
+    meant: [Option<String>; 4],
     original: String,
 }
 
@@ -74,36 +76,67 @@ impl Individuals {
         }
         text += &sentence[end..];
         let mut names: Vec<String> = Vec::new();
-        for name in names_in(&text, sentences).into_iter().map(|range| &text[range]) {
-            names.extend((!names.iter().any(|known| known == name)).then(|| name.to_owned()));
+        for name in names_in(&text, sentences).into_iter().filter(|name| is_of_things || may_be_someone(&text, name)) {
+            names.extend((!names.iter().any(|known| *known == text[name.clone()])).then(|| text[name].to_owned()));
         }
-        let opener = |text: &&str| {
-            names_in(text, sentences)
-                .first()
-                .filter(|name| name.start <= "The ".len())
-                .map(|name| text[name.clone()].to_owned())
+        let is_subject = |name: &&String| {
+            !is_of_things
+                || text.match_indices(&name[..]).any(|(at, _)| !is_governed(&text, at) || *name == PRONOUNS[3].3)
         };
-        let first =
-            || sentences.iter().find_map(|text| Some(text[names_in(text, sentences).first()?.clone()].to_owned()));
-        Self {
-            text,
-            names,
-            original: sentence.into(),
-            topic: sentences[..1]
-                .iter()
-                .find_map(opener)
-                .or_else(|| sentences.iter().rev().find_map(opener))
-                .or_else(first),
-        }
+        let subjects = names.iter().filter(is_subject).cloned().collect();
+        let meant = PRONOUNS.map(|(pronoun, ..)| meant_by(pronoun, sentences, is_of_things));
+        Self { text, names, subjects, meant, original: sentence.into() }
     }
 
-    /// `value` as the sentence has it. A person's pronoun is left for the cast. `None` if a stand-in is only part of it.
+    /// `value` as the sentence has it. A pronoun that is in doubt is left for the cast. `None` if a stand-in is only part of it.
     pub fn restore(&self, value: &str, is_a_person: bool) -> Option<String> {
-        match PRONOUNS.iter().find(|pronoun| value.contains(pronoun.3) && !self.original.contains(pronoun.3)) {
+        match PRONOUNS
+            .iter()
+            .zip(&self.meant)
+            .find(|((.., name), _)| value.contains(name) && !self.original.contains(name))
+        {
             None => Some(value.into()),
-            Some((.., name)) if value != *name => value.strip_prefix(&format!("{name}'s ")).map(String::from),
-            Some((pronoun, ..)) if is_a_person => Some((*pronoun).into()),
-            Some(_) => self.topic.clone(),
+            Some(((.., name), _)) if value != *name => value.strip_prefix(&format!("{name}'s ")).map(String::from),
+            Some(((pronoun, ..), meant)) => meant.clone().or_else(|| is_a_person.then(|| (*pronoun).into())),
         }
     }
+}
+
+/// No person is "the" anything, and none is lived in.
+fn may_be_someone(text: &str, name: &Range<usize>) -> bool {
+    !phrases!("university|college|school|academy|institute|guild|company").is_match(&text[name.clone()])
+        && words::split(&text[..name.start])
+            .last()
+            .is_none_or(|word| !word_set!("the a an no in at near as native").contains(&word.lower[..]))
+}
+
+/// Whether a preposition comes before it.
+fn is_governed(text: &str, start: usize) -> bool {
+    let before = words::split(&text[..start]).into_iter().rfind(|word| word.lower != "the");
+    before.is_some_and(|word| word_set!("by from at in to of near under with for").contains(&word.lower[..]))
+}
+
+/// The last name to open a sentence, or else the first that is surely a name: a passage keeps to its subject.
+/// Of people, only for the pronoun that the passage uses first.
+fn meant_by(pronoun: &str, sentences: &[&str], is_of_things: bool) -> Option<String> {
+    let sex = names::sex_of_pronoun(pronoun);
+    let all = sentences.iter().flat_map(|text| names_in(text, sentences).into_iter().map(move |name| (*text, name)));
+    let given = |name: &str| names::sex_of_given_name(&words::split(name).first()?.lower);
+    let fits = |(text, name): &(&str, Range<usize>)| match is_of_things {
+        true => !is_governed(text, name.start),
+        false => may_be_someone(text, name) && names::may_agree(given(&text[name.clone()]), sex),
+    };
+    let fitting: Vec<(&str, Range<usize>)> = all.filter(fits).collect();
+    let is_sure = |(text, name): &&(&str, Range<usize>)| {
+        is_of_things || text[name.clone()].contains(' ') || given(&text[name.clone()]).is_some()
+    };
+    let opener = fitting
+        .iter()
+        .filter(is_sure)
+        .rfind(|(text, name)| name.start == 0 && !is_of_things && !text[name.end..].starts_with('\''));
+    let first =
+        sentences.iter().flat_map(|text| words::split(text)).find_map(|word| names::sex_of_pronoun(&word.lower));
+    let (text, name) =
+        opener.or_else(|| fitting.iter().find(is_sure)).filter(|_| is_of_things || (sex.is_some() && sex == first))?;
+    Some(text[name.clone()].into())
 }

@@ -8,6 +8,7 @@ pub(crate) mod templates;
 
 use super::{Line, Reader, Reading, Reply, Window};
 use crate::definitions::Definitions;
+use crate::english::kin::Relation;
 use crate::english::{numbers, phrases, words};
 use crate::models::Models;
 use crate::models::entailment::{self, Entailment};
@@ -24,10 +25,10 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 /// Raise it when a change here makes cached replies stale.
-const DECODING: u32 = 1;
+const DECODING: u32 = 3;
 /// The extractive model's logit, under which an answer is not worth checking; then the chance of entailment.
-const LEAST_LOGIT: f32 = 4.0;
-const ENTAILED: f32 = 0.9;
+const LEAST_LOGIT: f32 = 7.0;
+const ENTAILED: f32 = 0.95;
 const MOST_INDIVIDUALS: usize = 5;
 
 pub(crate) struct Asking {
@@ -59,7 +60,9 @@ fn typed(argument: &Argument, answer: &str, individuals: &Individuals) -> Option
         _ if is_person(argument) => {
             individuals.names.iter().rfind(|name| answer.contains(*name) || name.contains(answer)).cloned()
         }
-        _ => Some(answer.to_owned()).filter(|_| is_time || !is_year || argument.name == "value"),
+        _ if Relation::named(answer).is_some() != (argument.name == "relation") => None,
+        _ => Some(answer.strip_prefix("to ").unwrap_or(answer).to_owned())
+            .filter(|_| is_time || !is_year || argument.name == "value"),
     }
 }
 
@@ -89,43 +92,56 @@ impl Asking {
 
     /// Of the last of `sentences`.
     fn reading(&self, sentences: &[&str], tools: &mut Tools) -> Result<Reading> {
-        let (stems, mut lines) = (words::stems(sentences[sentences.len() - 1]), Vec::<Line>::new());
+        let stems = words::stems(sentences[sentences.len() - 1]);
+        let [of_people, of_things] = [false, true].map(|is_of_things| Individuals::of(sentences, is_of_things));
+        let mut filled = Vec::new();
         for (call, templates) in self.calls().into_iter().zip(self.templates.get().into_iter().flatten()) {
-            if !call.cues.is_empty() && !call.cues.iter().any(|cue| stems.contains(cue)) {
+            if call.cues.is_empty() || call.cues.iter().any(|cue| stems.contains(cue)) {
+                let individuals = if is_person(&call.arguments[0]) { &of_people } else { &of_things };
+                let subjects = if call.has_subject() { individuals.subjects.clone() } else { vec![String::new()] };
+                for subject in subjects.into_iter().take(MOST_INDIVIDUALS) {
+                    filled.extend(
+                        tools.fill(call, templates, subject, individuals)?.map(|found| (call, individuals, found)),
+                    );
+                }
+            }
+        }
+        // Some words are seldom the value of two facts, so the surest answer that is entailed takes them.
+        filled.sort_by(|a, b| b.2.1.total_cmp(&a.2.1));
+        let (mut lines, mut taken) = (Vec::new(), Vec::<Vec<String>>::new());
+        for (call, individuals, (values, _)) in filled {
+            let is_taken = |surer: &[String]| {
+                values[1..].iter().all(|value| surer.iter().any(|one| one.contains(value) || value.contains(one)))
+            };
+            let is_mirrored = |surer: &Vec<String>| values.iter().all(|value| surer.contains(value));
+            if values.len() > 1 && (taken.iter().any(|surer| is_taken(&surer[1..]) || is_mirrored(surer))) {
                 continue;
             }
-            let individuals = Individuals::of(sentences, call.has_subject() && !is_person(&call.arguments[0]));
-            let subjects = if call.has_subject() { individuals.names.clone() } else { vec![String::new()] };
-            let mut found = Vec::new();
-            for subject in subjects.into_iter().take(MOST_INDIVIDUALS) {
-                found.extend(tools.fill(call, templates, subject, &individuals)?);
-            }
-            // One value is seldom two people's.
-            found.sort_by(|a, b| b.1.total_cmp(&a.1));
-            for (at, (values, sureness)) in found.iter().enumerate() {
-                let is_taken = values.len() > 1 && found[..at].iter().any(|(surer, _)| surer[1..] == values[1..]);
-                let literal = |(argument, value): (&Argument, &String)| match argument.kind {
-                    Kind::Integer => Some(value.clone()),
-                    _ => individuals.restore(value, is_person(argument)).map(|value| quoted(&value)),
-                };
-                if let Some(values) =
-                    call.arguments.iter().zip(values).map(literal).collect::<Option<Vec<_>>>().filter(|_| !is_taken)
-                {
-                    let standing = call.standings.iter().find(|one| *one == "world").unwrap_or(&call.standings[0]);
-                    lines.push(Line {
-                        code: format!("{standing}.{}({})", call.name, values.join(", ")),
-                        called_for: *sureness,
-                        parts: Vec::new(),
-                    });
-                }
+            let sureness =
+                tools.entailment.judge(&individuals.text, &with_values(call, &call.says, &values))?.entailment;
+            let literal = |(argument, value): (&Argument, &String)| match argument.kind {
+                Kind::Integer => Some(value.clone()),
+                _ => individuals.restore(value, is_person(argument)).map(|value| quoted(&value)),
+            };
+            let literals = call.arguments.iter().zip(&values).map(literal).collect::<Option<Vec<_>>>();
+            if let Some(literals) = literals.filter(|_| sureness >= ENTAILED) {
+                let standing = call.standings.iter().find(|one| *one == "world").unwrap_or(&call.standings[0]);
+                let code = format!("{standing}.{}({})", call.name, literals.join(", "));
+                lines.push(Line { code, called_for: sureness, parts: Vec::new() });
+                taken.push(values);
             }
         }
         Ok(Reading { lines, ..Reading::default() })
     }
 }
 
+fn with_values(call: &Call, template: &str, values: &[String]) -> String {
+    let named = call.arguments.iter().zip(values).map(|(argument, value)| (&argument.name[..], &value[..]));
+    words::capitalised(&words::fill(template, &named.collect::<Vec<_>>()))
+}
+
 impl Tools {
-    /// The call's values for one subject, and how surely the sentence says so.
+    /// The call's values for one subject, and the logit of the least sure.
     fn fill(
         &mut self,
         call: &Call,
@@ -135,23 +151,20 @@ impl Tools {
     ) -> Result<Option<(Vec<String>, f32)>> {
         let mut values = vec![String::new(); call.arguments.len()];
         values[0] = subject;
-        let filled = |template: &str, values: &[String]| {
-            let named = call.arguments.iter().zip(values).map(|(argument, value)| (&argument.name[..], &value[..]));
-            words::capitalised(&words::fill(template, &named.collect::<Vec<_>>()))
-        };
+        let mut least = f32::INFINITY;
         for Template { argument, text } in templates {
-            let answer =
-                self.extractor.answer(&filled(text, &values), &of.text)?.filter(|(_, logit)| *logit >= LEAST_LOGIT);
-            let value = answer.and_then(|(span, _)| typed(&call.arguments[*argument], &of.text[span], of));
+            let answer = self.extractor.answer(&with_values(call, text, &values), &of.text)?;
+            let Some((span, logit)) = answer.filter(|(_, logit)| *logit >= LEAST_LOGIT) else { return Ok(None) };
             let is_new = |value: &String| {
                 !values.iter().any(|known| !known.is_empty() && (known.contains(value) || value.contains(known)))
                     && words::stems(value).iter().any(|stem| !words::stems(&call.says).contains(stem))
             };
-            let Some(value) = value.filter(is_new) else { return Ok(None) };
-            values[*argument] = value;
+            let Some(value) = typed(&call.arguments[*argument], &of.text[span], of).filter(is_new) else {
+                return Ok(None);
+            };
+            (values[*argument], least) = (value, least.min(logit));
         }
-        let sureness = self.entailment.judge(&of.text, &filled(&call.says, &values))?.entailment;
-        Ok((sureness >= ENTAILED).then_some((values, sureness)))
+        Ok(Some((values, least)))
     }
 }
 
