@@ -198,6 +198,12 @@ impl Problem {
         let is_chase = named("course").next().is_some();
         let mut problem = Self { kind, bodies, stated: Vec::new(), bounces, is_chase, query: None };
         calls.iter().try_for_each(|call| problem.take(call))?;
+        // A comparison that is asked for is to be simulated, whatever the question takes for granted.
+        if let Some(query) = problem.query.filter(|query| !matches!(query, Query::What(..))) {
+            problem
+                .stated
+                .retain(|(property, stated)| *property != query.property() || matches!(stated, Stated::Is(..)));
+        }
         // Something that is pushed over rough ground does not slide to a halt.
         if kind == Kind::Sliding && problem.states(Force) && problem.states(Friction) && !problem.states(Speed) {
             problem.kind = Kind::Motion;
