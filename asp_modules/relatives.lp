@@ -50,9 +50,9 @@ tie(A, R, B, N + 1) :- tie(A, R, B, N), round(N + 1).
 tie(A, U, C, N + 1) :- tie(A, R, B, N), tie(B, S, C, N), joins(R, S, U, N), round(N + 1), A != C.
 surest(A, R, B, N)  :- tie(A, _, B, 8), (N, R) = #min { (M, S) : tie(A, S, B, M) }.
 
-% The surest sign of a person's sex: a word for them, a pronoun, their spouse, their name.
+% The surest sign of a person's sex: a word for them, their first pronoun, their spouse, their name.
 sign_of_sex(A, 0, S) :- kin(A, W, _, _), word(R, S, W), S != "unknown", R != cousin.
-sign_of_sex(A, 1, S) :- sex(A, S, _).
+sign_of_sex(A, 1, S) :- sex(A, S, T), T <= Later : sex(A, _, Later).
 sign_of_sex(A, 2, S) :- kin(_, W, A, _), word(spouse, Other, W), (S, Other) = ("male", "female"; "female", "male").
 sign_of_sex(A, 3, S) :- usual_sex(A, S).
 sex_of(A, S)         :- tie(A, _, _, 0), (_, S) = #min { (N, Sex) : sign_of_sex(A, N, Sex); (4, "unknown") }.

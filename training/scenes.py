@@ -194,7 +194,9 @@ def assembled(order: random.Random) -> Example:
     def said(table: str, key: str, first: int = 0) -> str:
         return tidy(chosen(order.choice(SENTENCES[table][key]), order).format(a=names[first], b=names[1 - first]))
 
-    stated = [one for one in PARTS["states"][scene] if one != asked and (one in SENTENCES["same"] or one in SENTENCES["more"])]
+    stated = [
+        one for one in PARTS["states"][scene] if one != asked and (one in SENTENCES["same"] or one in SENTENCES["more"])
+    ]
     facts = []
     for index, quantity in enumerate(order.sample(stated, min(len(stated), order.choice([2, 3, 3, 4])))):
         if quantity in SENTENCES["more"] and (index == 0 or quantity not in SENTENCES["same"] or order.random() < 0.15):

@@ -1,6 +1,7 @@
 //! A schema with its reader: sentences in, the calls that ran out.
 
 use super::{Call, Derived, derive};
+use crate::english::kin::Relation;
 use crate::logic::Atom;
 use crate::reader::{self, Chosen, Reply, Window};
 use crate::schema::Schema;
@@ -76,12 +77,22 @@ impl<'a> Language<'a> {
         // "Uncle" or "aunt" may hang on a name alone, which the reader knows more of than our lists.
         if let Some(Call { values, .. }) = question.iter().find(|call| call.name == "ask_kin")
             && super::usual_sex(&values[0]).is_none()
+            && !told
+                .iter()
+                .flat_map(|(_, calls)| calls.iter().flatten())
+                .any(|call| call.values[0] == values[0] && shows_sex(call))
         {
             let guessed = self.calls(&values[0])?.map_err(Error::Model)?.into_iter().filter(|call| call.name == "sex");
             question.extend(guessed.map(|call| Call { name: "usual_sex".into(), ..call }));
         }
         derive(&self.schema, told, &question, given)
     }
+}
+
+fn shows_sex(call: &Call) -> bool {
+    let is_sexed =
+        |word: &String| Relation::named(word.trim_end_matches("-in-law")).is_some_and(|tie| tie.sex.is_some());
+    call.name == "sex" || (call.name == "kin" && call.values.get(1).is_some_and(is_sexed))
 }
 
 /// Runs each reply in the sandbox.

@@ -81,7 +81,12 @@ impl Spellings {
         let (key, start) = (Self::bare(value), format!("{} ", Self::bare(value)));
         let mut longer = self.0.range(start.clone()..).take_while(|(other, _)| other.starts_with(&start));
         match (longer.next(), longer.next()) {
-            (Some((full, spelt)), None) if usual_sex(&key).is_some() && spelt.starts_with(char::is_uppercase) => {
+            (Some((full, spelt)), None)
+                if [value, spelt]
+                    .iter()
+                    .flat_map(|name| name.split(' '))
+                    .all(|word| word.starts_with(char::is_uppercase)) =>
+            {
                 full.clone()
             }
             _ => key,
