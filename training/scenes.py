@@ -10,7 +10,7 @@ from statements import Example, chosen, tidy
 
 FOLDER = Path(__file__).parent / "wordings/physics"
 PARTS = tomllib.loads((FOLDER / "parts.toml").read_text())
-WRITTEN = [line for path in sorted(FOLDER.glob("*.txt")) for line in path.read_text().splitlines() if line]
+WRITTEN: list[str] = [line for path in sorted(FOLDER.glob("*.txt")) for line in path.read_text().splitlines() if line]
 SENTENCES = tomllib.loads((FOLDER / "sentences.toml").read_text())
 BODIES, SORTS = ([word.strip() for word in PARTS[key].split(",")] for key in ("bodies", "sorts"))
 ORDERS = {"greater": "[greater/greater/larger/higher/bigger]", "smaller": "[smaller/smaller/lower/lesser]"}
@@ -38,7 +38,7 @@ def written(order: random.Random) -> Example:
 def bodies(order: random.Random) -> tuple[str, list[str]]:
     """How two bodies are brought in, and what each is called afterwards."""
     (body, other), (sort, second) = order.sample(BODIES, 2), order.sample(SORTS, 2)
-    x, y = order.choice(["XY", "XY", "AB", "AB", "PQ", "MN", "12"])
+    x, y = list(order.choice(["XY", "XY", "AB", "AB", "PQ", "MN", "12"]))
     many = body + ("es" if body.endswith("x") else "s")
     ways = [
         (f"{body} {x} and {body} {y}", [f"{body} {x}", f"{body} {y}"]),

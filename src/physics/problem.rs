@@ -1,7 +1,7 @@
 //! A scene as the text states it: its kind, its bodies, what is said of them and what is asked.
 
 use super::{Outcome, THE_SAME, units};
-use crate::english::{numbers, words};
+use crate::english::{numbers, phrases, words};
 use crate::reason::Call;
 use Property::*;
 use std::cmp::Ordering;
@@ -166,10 +166,21 @@ impl Problem {
         let is_invented = |amount: &&String| {
             figures(amount).iter().any(|one| !["", "0", "90"].contains(&&one[..]) && !own.contains(one))
         };
-        match amounts.into_iter().find(is_invented) {
-            Some(amount) => Err(format!("\"{amount}\" was read, but is not in the text")),
-            None => Self::of(calls),
+        if let Some(amount) = amounts.into_iter().find(is_invented) {
+            return Err(format!("\"{amount}\" was read, but is not in the text"));
         }
+        let mut problem = Self::of(calls)?;
+        if problem.kind == Kind::Fall {
+            // The reader writes a height of nothing for one that is not given, and may pass over a storey.
+            problem.stated.retain(|stated| !matches!(stated, (Height, Stated::Is(_, 0.0))));
+            let storey = phrases!(r"\w+[- ](floor|storey)")
+                .find_iter(text)
+                .find(|found| !numbers::all(found.as_str()).is_empty());
+            let height = storey.and_then(|found| units::value(found.as_str(), Height));
+            let is_missing = problem.bodies.len() == 1 && !problem.states(Height);
+            problem.stated.splice(..0, height.filter(|_| is_missing).map(|height| (Height, Stated::Is(0, height))));
+        }
+        Ok(problem)
     }
 
     pub fn of(calls: &[Call]) -> Outcome<Self> {

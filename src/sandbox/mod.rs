@@ -6,10 +6,12 @@ mod allow_list;
 
 use crate::schema::Schema;
 use crate::{Error, Result};
+use rustpython_vm::builtins::PyCode;
 use rustpython_vm::compiler::Mode;
 use rustpython_vm::function::ArgMapping;
 use rustpython_vm::scope::Scope;
-use rustpython_vm::{Interpreter, PyObjectRef, PyResult, Settings, VirtualMachine};
+use rustpython_vm::{Interpreter, PyObjectRef, PyRef, PyResult, Settings, VirtualMachine};
+use std::cell::RefCell;
 use std::sync::LazyLock;
 use std::sync::mpsc::{Sender, channel};
 
@@ -63,14 +65,22 @@ fn load_stubs(vm: &VirtualMachine, schema: &Schema) -> PyResult<Scope> {
     globals.set_item("__builtins__", builtins.into(), vm)?;
     globals.set_item("__name__", vm.ctx.new_str("story").into(), vm)?;
     let scope = Scope::with_builtins(None, globals, vm);
-    execute(vm, &scope, &schema.stubs())?;
+    // Compiling the stubs takes longer than answering a question, so the last are kept.
+    thread_local!(static STUBS: RefCell<Option<(String, PyRef<PyCode>)>> = const { RefCell::new(None) });
+    let stubs = schema.stubs();
+    let code =
+        STUBS.take().filter(|(text, _)| *text == stubs).map_or_else(|| compile(vm, &stubs), |(_, code)| Ok(code))?;
+    STUBS.set(Some((stubs, code.clone())));
+    vm.run_code_obj(code, scope.clone())?;
     Ok(scope)
 }
 
+fn compile(vm: &VirtualMachine, code: &str) -> PyResult<PyRef<PyCode>> {
+    vm.compile(code, Mode::Exec, "<story>".into()).map_err(|cause| vm.new_value_error(cause.to_string()))
+}
+
 fn execute(vm: &VirtualMachine, scope: &Scope, code: &str) -> PyResult {
-    let compiled =
-        vm.compile(code, Mode::Exec, "<story>".into()).map_err(|cause| vm.new_value_error(cause.to_string()))?;
-    vm.run_code_obj(compiled, scope.clone())
+    vm.run_code_obj(compile(vm, code)?, scope.clone())
 }
 
 fn run_one(vm: &VirtualMachine, scope: &Scope, schema: &Schema, code: &str) -> Outcome {
