@@ -95,7 +95,7 @@ fn is_right(puzzle: &Puzzle, prediction: &str) -> bool {
 pub(super) fn run(trial: &Trial) -> Result<Outcome> {
     if !trial.checker.schema.modules.is_empty() {
         let form = "Answer in one word, or with a list of words or of compass directions.";
-        return puzzles::run(trial, puzzles(trial)?, &Manner { spell, is_right, form, paper: 0.9999, ..Manner::USUAL });
+        return puzzles::run(trial, puzzles(trial)?, &Manner { spell, is_right, form, ..Manner::USUAL });
     }
     let (mut stories, mut questions) = (Vec::new(), Vec::new());
     let is_task_two = |path: &Path| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("qa2_"));

@@ -43,7 +43,6 @@ pub(super) fn run(trial: &Trial) -> Result<Outcome> {
             let all = words::split(reply).into_iter().map(|word| word.lower);
             all.filter(|word| Relation::named(word.trim_end_matches("-in-law")).is_some()).take(1).collect()
         },
-        paper: 0.91,
         ..Manner::USUAL
     };
     puzzles::run(trial, all, &manner)

@@ -30,8 +30,6 @@ pub(super) struct Manner {
     pub form: &'static str,
     pub parts: fn(&str) -> Vec<String>,
     pub most_tokens: usize,
-    /// Yang, Ishay and Lee (2023), with GPT-3.
-    pub paper: f64,
 }
 
 impl Manner {
@@ -41,7 +39,6 @@ impl Manner {
         form: "Answer in one word.",
         parts: last_words,
         most_tokens: 14,
-        paper: 1.0,
     };
 }
 
@@ -84,8 +81,7 @@ pub(super) fn run(trial: &Trial, puzzles: Vec<Puzzle>, manner: &Manner) -> Resul
         .collect();
     let mut outcome = by_group(lines);
     if trial.method.is_none() {
-        outcome =
-            outcome.with("milliseconds_an_item_once_translated", milliseconds).with("paper_with_gpt_3", manner.paper);
+        outcome = outcome.with("milliseconds_an_item_once_translated", milliseconds);
     }
     Ok(if trial.audits { outcome.with("audit", audit) } else { outcome })
 }

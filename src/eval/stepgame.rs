@@ -23,5 +23,5 @@ pub(super) fn run(trial: &Trial) -> Result<Outcome> {
     let form =
         "Answer with one of: left, right, above, below, upper-left, upper-right, lower-left, lower-right, overlap.";
     let parts = |reply: &str| reply.trim().lines().take(1).map(str::to_lowercase).collect();
-    puzzles::run(trial, babi::puzzles(trial)?, &Manner { spell, form, parts, paper: 0.91, ..Manner::USUAL })
+    puzzles::run(trial, babi::puzzles(trial)?, &Manner { spell, form, parts, ..Manner::USUAL })
 }
