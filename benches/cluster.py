@@ -21,7 +21,7 @@ with tempfile.TemporaryDirectory() as work:
     stories, results = Path(work, "stories.jsonl"), Path(work, "results.jsonl")
     texts = [f"Marta had grey eyes. She counted {number} sheep. Her brown eyes shut." for number in range(STORIES)]
     stories.write_text("".join(json.dumps({"id": at, "text": text}) + "\n" for at, text in enumerate(texts)))
-    command = [sys.executable, "-m", "storyworld.ray_job", stories, results, "--cores=1", "--batch=2"]
+    command = [sys.executable, "-m", "storyworld.ray_job", str(stories), str(results), "--cores=1", "--batch=2"]
     job = subprocess.Popen([*command, "--", "--cache-dir", work], env={**os.environ, "RAY_ADDRESS": cluster.address})
     while job.poll() is None and not (results.exists() and results.stat().st_size):
         time.sleep(0.1)

@@ -140,7 +140,6 @@ pub(super) fn run(trial: &Trial) -> Result<Outcome> {
             Answer with lines such as: Move the red block onto the table.",
         parts: moves,
         most_tokens: 80,
-        ..Manner::USUAL
     };
     puzzles::run(trial, all, &manner)
 }
