@@ -39,7 +39,12 @@ pub(super) fn answer(
     // A relation may be worked out and not copied, but only from a sentence about the relative.
     let is_supported = match Relation::named(&answer).and(source) {
         Some(&source) => people(story, question).next().is_some_and(|who| is_in(story, who, source)),
-        None => texts.iter().any(|text| words::share_a_word(&answer, text)),
+        // A name may stand far from its pronoun, but any other answer must be beside its evidence.
+        None => chosen.iter().any(|&at| {
+            let is_near =
+                story.cast.named(&answer).is_some() || source.is_some_and(|source| source.abs_diff(at) <= LEAD_IN);
+            is_near && words::share_a_word(&answer, story.text(at))
+        }),
     };
     let answer = story
         .cast
