@@ -1,5 +1,6 @@
 % How many things someone carries, and which. Needs `actions`.
 %
+% Only for ask_count ask_carried
 % Reads    has(Who, Thing, Since), ask_count(Who), ask_carried(Who)
 % Derives  answer, because, rule
 

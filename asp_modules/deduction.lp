@@ -1,5 +1,6 @@
 % What is true of all of a kind is true of each.
 %
+% Only for ask_trait
 % Reads    kind(Who, Kind, T), trait(Who, Topic, Value, T), every(Kind, Topic, Value, T), ask_trait(Who, Topic)
 % Derives  is_known, answer, because, rule
 

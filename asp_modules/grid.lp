@@ -1,5 +1,6 @@
 % An agent on a grid walks to a thing, and may push or pull it as far as it will go. Rows run north to south.
 %
+% Only for ask_route
 % Reads    grid(Size), agent(Row, Column, Facing), object(O, Row, Column), is(O, Word), size(O, N)
 %          ask_route(Verb, Manner), target(Word)
 % Derives  answer                         an action for each step

@@ -1,5 +1,6 @@
 % Where nothing is known of someone, a guess from the last of their kind who was described. Needs `deduction`.
 %
+% Only for ask_trait
 % Reads    kind(Who, Kind, T), trait(Who, Topic, Value, T), ask_trait(Who, Topic), is_known
 % Derives  answer, because, rule
 

@@ -1,5 +1,6 @@
 % People act on their needs.
 %
+% Only for ask_why ask_next
 % Reads    feels(Who, Feeling, T), go(Who, Place, T), take(Who, Thing, T), ask_why(Who, Goal), ask_next(Who)
 % Derives  answer, because, rule
 

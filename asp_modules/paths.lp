@@ -1,5 +1,6 @@
 % The shortest way from one place to another. Needs `position`.
 %
+% Only for ask_path
 % Reads    towards(From, Direction, To, T), ask_path(From, To)
 % Derives  answer                         a direction for each step
 

@@ -1,6 +1,7 @@
 % The fewest moves that restack some blocks. Only the top of a stack can be moved, or be put upon. The table has
 % room for all; anything else that stands on nothing is a bowl, and holds a stack of two.
 %
+% Only for ask_plan
 % Reads    lies(A, "on", B, T), clear(A, T)     the start
 %          lies(A, "on", B), ask_plan(_)        the goal
 %          steps(N)                             the program tries each number in turn

@@ -1,5 +1,6 @@
 % What two people are to each other, through any number of others. Needs `chains`.
 %
+% Only for ask_kin ask_relative
 % Reads    kin(A, Word, B, T)             A is B's mother, son...
 %          sex(A, Sex, T)                 by a pronoun
 %          usual_sex(A, Sex)              by the given name alone

@@ -82,8 +82,8 @@ impl Checker {
 
     /// What a revision brought in or fixed: only the new findings, with the rest under `since`.
     pub fn check_since(&self, story: &Manuscript, old: &Manuscript) -> Result<Report> {
-        let ((story, mut report), (old, old_report)) = (self.examine(story, None, &[])?, self.examine(old, None, &[])?);
-        report.since(&story, (&old, old_report));
+        let (story, mut report) = self.examine(story, None, &[])?;
+        report.since(&story, self.examine(old, None, &[])?);
         Ok(report)
     }
 
@@ -212,15 +212,7 @@ impl Checker {
     }
 
     pub(crate) fn weighed(&self, story: &Story, dismissals: &Dismissals) -> Result<[Vec<Candidate>; 2]> {
-        let Self { definitions, judge, options, .. } = self;
-        checks::run(&Case {
-            story,
-            checker: self,
-            definitions,
-            judge,
-            min_confidence: options.min_confidence,
-            dismissals,
-        })
+        checks::run(&Case { story, checker: self, dismissals })
     }
 
     pub(crate) fn report(&self, story: &Story, candidates: &[Candidate]) -> Report {

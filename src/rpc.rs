@@ -15,6 +15,13 @@ pub(crate) enum Framing {
     Headers,
 }
 
+pub(crate) struct Message {
+    /// A notification has none.
+    pub id: Option<Value>,
+    pub method: String,
+    pub parameters: Value,
+}
+
 pub(crate) enum Failure {
     NoSuchMethod,
     BadParameters(String),
@@ -32,31 +39,47 @@ impl From<serde_json::Error> for Failure {
 impl Framing {
     /// Hands each request and notification to `handle`, until the input ends or it gives `None`.
     pub fn serve(self, mut handle: impl FnMut(&str, &Value) -> Option<Reply>) {
+        for Message { id, method, parameters } in self.messages() {
+            let Some(reply) = handle(&method, &parameters) else { return };
+            self.reply(id, reply);
+        }
+    }
+
+    /// The requests and notifications, until the input ends.
+    pub fn messages(self) -> impl Iterator<Item = Message> {
         let mut input = std::io::stdin().lock();
-        while let Some(bytes) = self.read(&mut input) {
-            let error = |id: &Value, code: i32, message: &str| {
-                self.send(json!({ "id": id, "error": { "code": code, "message": message } }))
-            };
+        std::iter::from_fn(move || self.read(&mut input)).filter_map(move |bytes| {
             let Ok(message) = serde_json::from_slice::<Value>(&bytes) else {
-                error(&Value::Null, -32700, "The message is not JSON, or is past the limit of 64 MB.");
-                continue;
+                self.refuse(&Value::Null, -32700, "The message is not JSON, or is past the limit of 64 MB.");
+                return None;
             };
             let Some(method) = message["method"].as_str() else {
                 // The client's answers to our own requests are of no use.
                 if message.get("result").or(message.get("error")).is_none() {
-                    error(&message["id"], -32600, "The message has no method.");
+                    self.refuse(&message["id"], -32600, "The message has no method.");
                 }
-                continue;
+                return None;
             };
-            let Some(reply) = handle(method, &message["params"]) else { return };
-            match (message.get("id"), reply) {
-                (None, _) => {}
-                (Some(id), Ok(result)) => self.send(json!({ "id": id, "result": result })),
-                (Some(id), Err(Failure::NoSuchMethod)) => error(id, -32601, "There is no such method."),
-                (Some(id), Err(Failure::BadParameters(cause))) => error(id, -32602, &cause),
-                (Some(id), Err(Failure::NotReady)) => error(id, -32002, "The server has not been initialized."),
-            }
+            Some(Message {
+                id: message.get("id").cloned(),
+                method: method.into(),
+                parameters: message["params"].clone(),
+            })
+        })
+    }
+
+    pub fn reply(self, id: Option<Value>, reply: Reply) {
+        let Some(id) = id else { return };
+        match reply {
+            Ok(result) => self.send(json!({ "id": id, "result": result })),
+            Err(Failure::NoSuchMethod) => self.refuse(&id, -32601, "There is no such method."),
+            Err(Failure::BadParameters(cause)) => self.refuse(&id, -32602, &cause),
+            Err(Failure::NotReady) => self.refuse(&id, -32002, "The server has not been initialized."),
         }
+    }
+
+    fn refuse(self, id: &Value, code: i32, message: &str) {
+        self.send(json!({ "id": id, "error": { "code": code, "message": message } }));
     }
 
     pub fn notify(self, method: &str, parameters: Value) {

@@ -34,7 +34,8 @@ class LowRank(nn.Module):
         if not self.product:
             return functional.linear(rows, self.merged(), self.bias)
         down, up = (SCALE * self.down).to(rows.dtype), self.up.to(rows.dtype)
-        return self.product(rows) + functional.linear(functional.linear(rows, down), up, self.bias)
+        result = self.product(rows.flatten(0, -2)).addmm_(rows.flatten(0, -2) @ down.T, up.T)
+        return (result if self.bias is None else result.add_(self.bias)).unflatten(0, rows.shape[:-1])
 
 
 @torch.no_grad()

@@ -146,18 +146,22 @@ def masked(example: Example, names: list[str], order: random.Random) -> Example:
     return Example([], mask(example.text), [mask(call) for call in example.calls])
 
 
-def examples(wording: str, before: str, order: random.Random) -> list[Example]:
-    """A wording's sentences. Another wording comes before them, as it would in a story."""
+def examples(wording: str, before: str, order: random.Random, runs_on: bool = False) -> list[Example]:
+    """A wording's sentences. Another wording comes before them, as it would in a story, and may lack its last full stop."""
     earlier = Filling(before, order)
     filling = Filling(wording, order, earlier)
-    texts = [text for text, _ in sentences(before, earlier)] if order.random() < 0.75 else []
-    made = []
-    for index, (text, calls) in enumerate(sentences(wording, filling)):
-        names = [filling.words[slot][0] for slot in "ABCDXY" if filling.words[slot][0][0].isupper()]
+    told, own = sentences(before, earlier), sentences(wording, filling)
+    if runs_on:
+        (first, first_calls), (second, calls) = told.pop(), own[0]
+        own[0] = (f"{first.rstrip('.')} {second}", list(dict.fromkeys(first_calls + calls)))
+    texts = [text for text, _ in told] if runs_on or order.random() < 0.75 else []
+    people = [one.words[slot][0] for one in [filling, earlier][: 1 + runs_on] for slot in "ABCDXY"]
+    names, made = [name for name in people if name[0].isupper()], []
+    for index, (text, calls) in enumerate(own):
         needed = [name for name in names if re.search(rf"\b{name}\b", " ".join(calls)) and name not in text]
         follows_a_tie = bool(texts and RELATIVE.search(texts[-1]) and PRONOUN.search(texts[-1]))
         if PRONOUN.search(text) or needed or follows_a_tie or (index and RELATIVE.search(texts[-1])):
-            is_near = index < 2 and order.random() < 0.5
+            is_near = index < 2 and not runs_on and order.random() < 0.5
             made.append(Example(texts[-1 if is_near else -2 :], text, calls))
         else:
             made.append(masked(Example([], text, calls), names, order))

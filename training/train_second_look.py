@@ -1,4 +1,4 @@
-"""Train BART to say whether two sentences of a story cannot both be true, and of what kind the slip is.
+"""Train DeBERTa to say whether two sentences of a story cannot both be true, and of what kind the slip is.
 Marking the words at issue is only an exercise: the program does not use that head."""
 
 import json
@@ -10,9 +10,9 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
-from transformers import BartForSequenceClassification
 
 import adapter
+from deberta import PADDING, Deberta
 from fit import DEVICE, fit, options, prepared
 
 RANK = 8
@@ -21,12 +21,13 @@ KINDS = ["appearance", "identity", "age", "kinship", "life", "possession", "loca
 MOST_TOKENS = 320
 # How often each pair of a sort is seen.
 EPOCHS = {"slip": 6, "twin": 5, "trap": 6, "excused": 6, "stranger": 1, "caught": 2}
-# A processor gets one pass over this many short pairs of each sort, and trains the decoder only.
-FEW = {"slip": 1700, "twin": 1200, "trap": 250, "excused": 200, "stranger": 250, "caught": 1100}
-SHORT = 78
-PAIRS_A_STEP = 12 if DEVICE == "cpu" else 128
-DROPOUT = 0.0 if DEVICE == "cpu" else 0.05
-PADDING = 1
+# A processor gets one pass over this many short pairs of each sort, and leaves the lowest layers alone.
+FEW = {"slip": 3000, "twin": 1700, "trap": 400, "excused": 250, "stranger": 200, "caught": 2400}
+SHORT = 72
+FIRST_TRAINED = 10 if DEVICE == "cpu" else 0
+# Only so many pairs of the tuning stories are reported on.
+REPORTED = 200 if DEVICE == "cpu" else 10_000
+PAIRS_A_STEP = 10 if DEVICE == "cpu" else 128
 
 Pair = dict[str, Any]
 Batch = dict[str, Tensor]
@@ -35,33 +36,21 @@ Batch = dict[str, Tensor]
 class SecondLook(nn.Module):
     def __init__(self, base: Path) -> None:
         super().__init__()
-        self.bart = BartForSequenceClassification.from_pretrained(base, dtype=torch.float32, dropout=DROPOUT)
-        self.bart.to(DEVICE).requires_grad_(False)
-        self.adapters = {}
-        for name, module in list(self.bart.named_modules()):
-            if isinstance(module, nn.Linear) and name != "classification_head.out_proj":
-                self.adapters[name] = adapter.LowRank(module.weight, module.bias, RANK)
-                self.bart.set_submodule(name, self.adapters[name])
-        if DEVICE == "cpu":
-            self.bart.model.encoder.requires_grad_(False)
-        width, entailment = self.bart.config.d_model, self.bart.classification_head.out_proj.weight
+        self.encoder = Deberta(base, DEVICE, RANK, FIRST_TRAINED)
+        entailment = self.encoder.weights["classifier.weight"].float()
+        width = entailment.shape[1]
         self.verdict, self.words = nn.Linear(width, 1 + len(KINDS), device=DEVICE), nn.Linear(width, 1, device=DEVICE)
-        # It starts from what the model knows of contradiction.
-        self.verdict.weight.data[0] = (entailment[0] - entailment[1:].mean(0)) / 2
+        # It starts from what the model knows of contradiction, its last label.
+        self.verdict.weight.data[0] = (entailment[-1] - entailment[:-1].mean(0)) / 2
 
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        tokens = batch["tokens"].to(DEVICE, non_blocking=True)
-        is_text = tokens != PADDING
-        with torch.autocast("cuda", torch.bfloat16, enabled=DEVICE == "cuda"):
-            states = self.bart.model(input_ids=tokens, attention_mask=is_text, use_cache=False)
-            last = states.last_hidden_state[torch.arange(len(tokens), device=DEVICE), is_text.sum(1) - 1]
-            summary = self.bart.classification_head.dense(last).tanh()
-        return self.verdict(summary.float()), self.words(states.encoder_last_hidden_state.float())[..., 0]
+        summary, states = self.encoder(batch["tokens"].to(DEVICE, non_blocking=True))
+        return self.verdict(summary.float()), self.words(states.float())[..., 0]
 
 
 def batch_of(pairs: list[Pair], tokenizer: Tokenizer) -> Batch:
     encodings = [tokenizer.encode(*pair["texts"]) for pair in pairs]
-    length = -(-max(len(encoding) for encoding in encodings) // 16) * 16
+    length = -(-max(len(encoding) for encoding in encodings) // 4) * 4
     tokens, words = torch.full((len(pairs), length), PADDING), torch.full((len(pairs), length), -1.0)
     for row, (pair, encoding) in enumerate(zip(pairs, encodings, strict=True)):
         tokens[row, : len(encoding)] = torch.tensor(encoding.ids)
@@ -115,9 +104,9 @@ def report(model: SecondLook, pairs: list[Pair], tokenizer: Tokenizer, path: Pat
 
 
 def main() -> None:
-    # With the encoder trained too, a rate of 8e-4 collapses it to one answer for every pair.
-    chosen = options(__doc__, "second-look", 6e-4 if DEVICE == "cpu" else 3e-4)
+    chosen = options(__doc__, "second-look", 5e-4 if DEVICE == "cpu" else 3e-4)
     tokenizer = Tokenizer.from_file(str(chosen.base / "tokenizer.json"))
+    tokenizer.no_padding()
     tokenizer.enable_truncation(MOST_TOKENS, direction="left")
     pairs = [json.loads(line) for line in (chosen.work / "pairs.jsonl").read_text().splitlines()]
     order = random.Random(0)
@@ -139,13 +128,14 @@ def main() -> None:
         }
 
     model = SecondLook(chosen.base)
-    trained = (model.adapters, {"verdict": model.verdict, "words": model.words})
+    trained = (model.encoder.adapters, {"verdict": model.verdict, "words": model.words})
     if chosen.adapter:
         adapter.load(chosen.adapter, *trained)
     fit(model.train(), len(steps), lambda step: batch_of(steps[step], tokenizer), losses, chosen)
     adapter.save(chosen.output, *trained)
     adapter.load(chosen.output, *trained)
-    report(model.eval(), [pair for pair in pairs if pair["tuning"]], tokenizer, chosen.work / "judged.jsonl")
+    tuning = [pair for pair in pairs if pair["tuning"]]
+    report(model, order.sample(tuning, min(REPORTED, len(tuning))), tokenizer, chosen.work / "judged.jsonl")
 
 
 if __name__ == "__main__":

@@ -49,25 +49,26 @@ def sources(data: Path) -> list[tuple[int, str, Source]]:
     prose = [one.text for path in books for passage in passages.load(path, data) for one in passage if not one.calls]
     prose = [text for text in prose if len(text) < 170]
 
-    def filled(wordings: list[str], before: list[str], is_mirrored: bool = False) -> Source:
+    def filled(wordings: list[str], before: list[str], is_mirrored: bool = False, runs_on: bool = False) -> Source:
         def make(order: random.Random) -> list[Example]:
             wording = order.choice(wordings)
             wording = positions.mirrored(wording, order) if is_mirrored else wording
-            return statements.examples(wording, order.choice(before), order)
+            return statements.examples(wording, order.choice(before), order, runs_on)
 
         return make
 
     return [
-        (12, "logic", filled(events, events[:40])),
-        (28, "logic", filled(questions, events[:1])),
-        (11, "logic", filled(ties, ties)),
+        (10, "logic", filled(events, events[:40])),
+        (22, "logic", filled(questions, events[:1])),
+        (12, "logic", filled(ties, ties)),
+        (4, "logic", filled(ties, ties, runs_on=True)),
         (7, "logic", filled(places, places, is_mirrored=True)),
-        (24, "logic", filled(steps, steps)),
+        (20, "logic", filled(steps, steps)),
         (1, "logic", lambda order: [statements.given_name(order)]),
         (2, "logic", lambda order: [Example([], order.choice(prose), [])]),
-        (7, "physics", lambda order: [scenes.written(order)]),
-        (2, "physics", lambda order: [scenes.composed(order)]),
-        (6, "physics", lambda order: [scenes.assembled(order)]),
+        (25, "physics", lambda order: [scenes.written(order)]),
+        (1, "physics", lambda order: [scenes.composed(order)]),
+        (3, "physics", lambda order: [scenes.assembled(order)]),
         (1, "physics", lambda order: [Example([], order.choice(prose), ["scene other"])]),
     ]
 

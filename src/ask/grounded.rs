@@ -118,8 +118,11 @@ pub(super) fn answer(checker: &Checker, story: &Story, end: usize, question: &st
             && !words::is_function_word(&word.lower)
             && words::stems(word.text).iter().all(|stem| story.uses(stem, 0..end).is_empty())
     };
+    if words::stems(question).is_empty() || all.iter().skip(1).any(is_absent) {
+        return Ok(None);
+    }
     let briefing = Briefing::new(checker, story, end, question, Aid::FactsAndRules)?;
-    if briefing.sentences.is_empty() || words::stems(question).is_empty() || all.iter().skip(1).any(is_absent) {
+    if briefing.sentences.is_empty() {
         return Ok(None);
     }
     let found = match Briefing::answers(checker, &[(story, briefing)]) {

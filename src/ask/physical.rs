@@ -32,8 +32,8 @@ pub(super) fn answer(
         return Ok(None);
     }
     let texts = &story.texts()[..end];
-    let likeness =
-        |at: &usize| words::stems(question).iter().filter(|stem| words::find(texts[*at], stem).is_some()).count();
+    let stems = words::stems(question);
+    let likeness = |at: &usize| stems.iter().filter(|stem| words::find(texts[*at], stem).is_some()).count();
     let nearest = (0..end).max_by_key(likeness).unwrap_or(0);
     let scene: Vec<usize> =
         if end <= SCENE_SENTENCES { 0..end } else { nearest.saturating_sub(1)..end.min(nearest + 2) }.collect();

@@ -65,7 +65,7 @@ pub(crate) fn run(story: &Manuscript, options: Options, with_baselines: bool) ->
     let mut ratios = BTreeMap::from([
         ("edited / first", runs[2].total_seconds / first),
         ("ten copies / one, in time outside the models", own(&runs[3]) / own(&runs[1])),
-        ("ten copies / one, in pairs for BART", pairs(&runs[3]) / pairs(&runs[1]).max(1.0)),
+        ("ten copies / one, in pairs to judge", pairs(&runs[3]) / pairs(&runs[1]).max(1.0)),
     ]);
     let baselines = with_baselines.then(|| baselines::of(story, &options)).transpose()?;
     if let Some(baselines) = &baselines {
@@ -92,7 +92,7 @@ impl Display for Bench {
             tally.seconds.iter().try_for_each(|(stage, seconds)| writeln!(out, "   {stage:<24}{seconds:>10.2} s"))?;
             tally.counts.iter().try_for_each(|(what, count)| writeln!(out, "   {what:<24}{count:>10}"))?;
         }
-        writeln!(out, "\nIn the ten copies, pairs that are new to BART are counted and not run.")?;
+        writeln!(out, "\nIn the ten copies, new pairs of sentences are counted and not run.")?;
         if let Some(baselines::Baselines { model, sampled_sentences, merely_reading, papers_way }) = &self.baselines {
             writeln!(out, "\n{model}, extrapolated from {sampled_sentences} sentences:")?;
             writeln!(out, "   merely reading: {merely_reading:.0} s\n   the paper's way: {papers_way:.0} s")?;

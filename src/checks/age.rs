@@ -54,7 +54,7 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
     }
 
     let mut candidates = Vec::new();
-    for conflict in program.conflicts("age", case.definitions)? {
+    for conflict in program.conflicts("age", &case.checker.definitions)? {
         let facts: Vec<&Fact> = conflict.events.iter().map(|&time| events[time]).collect();
         let (first, second, name) = (facts[0], facts[1], &facts[0].name);
         let passed = (moment(second).days - moment(first).days) / 365;

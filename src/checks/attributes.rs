@@ -53,7 +53,7 @@ pub(super) fn conflicts(case: &Case, facts: &[&Fact], weigh: impl Fn(&Fact, &Fac
     }
 
     let mut candidates = Vec::new();
-    for conflict in program.conflicts("attributes", case.definitions)? {
+    for conflict in program.conflicts("attributes", &case.checker.definitions)? {
         let (earlier, later) = (events[conflict.events[0]], events[conflict.events[1]]);
         let attribute = &earlier.attribute;
         let rule = if attribute.changes == Changes::Never {
@@ -148,5 +148,5 @@ fn exclude(case: &Case, earlier: &Fact, later: &Fact) -> Result<f32> {
     }
     // A colour and a texture are two sides of one thing.
     let kinds_differ = first.is_empty() != second.is_empty() && !denies && earlier.attribute.name != "material";
-    Ok(case.judge.exclude(&earlier.says, &later.says)? * if kinds_differ { 0.4 } else { 0.95 })
+    Ok(case.checker.judge.exclude(&earlier.says, &later.says)? * if kinds_differ { 0.4 } else { 0.95 })
 }

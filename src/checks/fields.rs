@@ -39,7 +39,7 @@ pub(super) fn conflicts(case: &Case) -> Result<Vec<Candidate>> {
         let numbers = earlier.value.parse::<u32>().ok().zip(later.value.parse::<u32>().ok());
         let sureness = match numbers.filter(|_| later.changes == Changes::Forwards) {
             Some((first, second)) => f32::from(second < first),
-            None => case.judge.exclude(&earlier.says, &later.says)?,
+            None => case.checker.judge.exclude(&earlier.says, &later.says)?,
         };
         let is_cause = |at: usize| {
             let (text, changed) = (

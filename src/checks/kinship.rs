@@ -52,7 +52,7 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
     let story = case.story;
     let (program, events) = family(story, story.len());
     let mut candidates = Vec::new();
-    for conflict in program.conflicts("family", case.definitions)? {
+    for conflict in program.conflicts("family", &case.checker.definitions)? {
         let mut times = conflict.events;
         times.sort_unstable();
         times.dedup();

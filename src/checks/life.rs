@@ -50,7 +50,7 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
         acts_of.entry(fact.who()).or_default().extend((fact.call == "here").then_some(fact.sentence));
     }
     let mut candidates = Vec::new();
-    for conflict in program.conflicts("life", case.definitions)? {
+    for conflict in program.conflicts("life", &case.checker.definitions)? {
         let (death, act) = (&events[conflict.events[0]], &events[conflict.events[1]]);
         let mut candidate = Candidate::new(
             &death.name,
@@ -90,7 +90,8 @@ fn is_a_death(case: &Case, who: Who, death: &Fact) -> Result<f32> {
         return Ok(0.001);
     }
     let has_word = speaks_of_death(&text);
-    let entailed = case.judge.verdict(&text, &format!("{} has died.", words::capitalised(&death.name)))?.entailment;
+    let entailed =
+        case.checker.judge.verdict(&text, &format!("{} has died.", words::capitalised(&death.name)))?.entailment;
     Ok(if has_word { entailed.max(0.15) } else { entailed * entailed })
 }
 

@@ -104,7 +104,7 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
     }
 
     let mut candidates = Vec::new();
-    for conflict in program.conflicts("location", case.definitions)? {
+    for conflict in program.conflicts("location", &case.checker.definitions)? {
         let (earlier, later) = (&events[conflict.events[0]], &events[conflict.events[1]]);
         candidates.extend(second_look(case, &conflict.rule, earlier, later)?);
     }
@@ -216,7 +216,7 @@ fn second_look(case: &Case, rule: &str, earlier: &Fact, later: &Fact) -> Result<
             0.3,
         );
         if candidate.confidence > 0.3 {
-            let verdict = case.judge.verdict(
+            let verdict = case.checker.judge.verdict(
                 &format!("{} is in the {from}.", words::capitalised(name)),
                 &format!("{} is in the {to}.", words::capitalised(name)),
             )?;

@@ -27,8 +27,6 @@ pub(crate) mod testing;
 mod things;
 mod timeline;
 
-use crate::definitions::Definitions;
-use crate::judge::Judge;
 use crate::project::dismissals::Dismissals;
 use crate::story::Story;
 use crate::world::{Fact, Standing};
@@ -69,10 +67,6 @@ pub(crate) const ALL: [&Check; 15] = [
 pub(crate) struct Case<'a> {
     pub story: &'a Story,
     pub checker: &'a Checker,
-    pub definitions: &'a Definitions,
-    pub judge: &'a Judge,
-    /// A candidate this sure is shown as soon as it is confirmed.
-    pub min_confidence: f64,
     pub dismissals: &'a Dismissals,
 }
 
@@ -129,7 +123,7 @@ fn belief(fact: &Fact) -> f32 {
 
 /// Every candidate, the most confident first, and one for each slip; then the same of those that are dismissed.
 pub(crate) fn run(case: &Case) -> Result<[Vec<Candidate>; 2]> {
-    let (mut candidates, progress) = (Vec::new(), &case.judge.models.progress);
+    let (mut candidates, progress) = (Vec::new(), &case.checker.judge.models.progress);
     for check in ALL {
         let found = progress.timed("rules", || (check.find)(case))?;
         candidates.extend(found.into_iter().map(|candidate| Candidate { check: check.name, ..candidate }));

@@ -50,7 +50,8 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
             Vec::new()
         });
         let Ok(problem) = Problem::in_text(&calls, &text) else { continue };
-        let Some(claims::Refuted { claim, verdict }) = claims::refute(&problem, Mujoco::load(&case.judge.models)?)
+        let Some(claims::Refuted { claim, verdict }) =
+            claims::refute(&problem, Mujoco::load(&case.checker.judge.models)?)
         else {
             continue;
         };

@@ -81,7 +81,7 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
     }
 
     let mut candidates = Vec::new();
-    for conflict in program.conflicts("possession", case.definitions)? {
+    for conflict in program.conflicts("possession", &case.checker.definitions)? {
         let ((head, parting), (_, used)) = (events[conflict.events[0]], events[conflict.events[1]]);
         let thing = things::called(&parting.value);
         let how = if parting.call == "give" { "given away" } else { "gone" };
@@ -180,7 +180,7 @@ fn really_parts(case: &Case, parting: &Fact) -> Result<f32> {
     let text = parting
         .who()
         .map_or_else(|| case.story.text(parting.sentence).to_owned(), |who| case.story.naming(who, parting.sentence));
-    let kept = case.judge.verdict(
+    let kept = case.checker.judge.verdict(
         &text,
         &format!("{} still has {}.", words::capitalised(&parting.name), things::called(&parting.value)),
     )?;
@@ -202,7 +202,7 @@ fn really_uses(case: &Case, head: &str, used: &Fact) -> Result<f32> {
         return Ok(0.25);
     }
     let named = used.who().map_or_else(|| text.to_owned(), |who| case.story.naming(who, used.sentence));
-    Ok(used.confidence.max(0.4 + 0.6 * case.judge.verdict(&named, &used.says)?.entailment))
+    Ok(used.confidence.max(0.4 + 0.6 * case.checker.judge.verdict(&named, &used.says)?.entailment))
 }
 
 #[cfg(test)]

@@ -43,9 +43,10 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
         related.sort_by(|a, b| b.0.total_cmp(&a.0));
         for (relevance, sentence) in related.into_iter().take(MOST_SENTENCES) {
             let text = story.naming(who, sentence);
-            let mut sureness = case.judge.verdict(&text, &stated.says)?.contradiction;
-            if sureness >= case.judge.manifest.threshold {
-                sureness = sureness.min(case.judge.verdict(&text, &story.naming(who, stated.sentence))?.contradiction);
+            let mut sureness = case.checker.judge.verdict(&text, &stated.says)?.contradiction;
+            if sureness >= case.checker.judge.manifest.threshold {
+                sureness =
+                    sureness.min(case.checker.judge.verdict(&text, &story.naming(who, stated.sentence))?.contradiction);
             }
             candidates.push(Candidate {
                 entity: stated.name.clone(),

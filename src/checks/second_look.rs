@@ -86,19 +86,19 @@ pub(super) fn weigh(case: &Case, mut candidates: Vec<Candidate>) -> Result<Vec<C
 
     // The likeliest first, since findings are shown as they are confirmed.
     candidates.sort_by(|a, b| b.signs.odds().total_cmp(&a.signs.odds()));
-    let progress = &case.judge.models.progress;
+    let progress = &case.checker.judge.models.progress;
     let (mut task, mut shown) = (progress.task("Looking again", candidates.len()), HashSet::new());
     for candidate in &mut candidates {
         let [earlier, later] = ends(candidate);
         if !candidate.needs_no_look {
-            let clash = case.judge.clash(&story.setting(earlier, later))?;
+            let clash = case.checker.judge.clash(&story.setting(earlier, later))?;
             candidate.signs.look = clash.odds;
             candidate.confidence = candidate.signs.confidence(story);
             if !raised.contains(&[earlier, later]) {
                 describe(story, candidate, KINDS[clash.kind]);
             }
         }
-        if rounded(candidate.confidence) >= case.min_confidence
+        if rounded(candidate.confidence) >= case.checker.options.min_confidence
             && may_conflict(story, candidate)
             && !case.is_dismissed(candidate)
             && shown.insert(candidate.message.clone())

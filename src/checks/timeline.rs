@@ -50,7 +50,7 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
     }
 
     let mut candidates = Vec::new();
-    for conflict in program.conflicts("calendar", case.definitions)? {
+    for conflict in program.conflicts("calendar", &case.checker.definitions)? {
         let (earlier, later) = (events[conflict.events[0] / 2], events[conflict.events[1] / 2]);
         let days = story.timeline.moments[later.sentence].days - story.timeline.moments[earlier.sentence].days;
         let passed = match days {

@@ -106,7 +106,10 @@ fn run(Arguments { command, format, output: file }: Arguments) -> Result<u8> {
                 let story = job.story()?;
                 ask::of(&job.checker()?, &story, &job.background()?.1, &question, at.as_deref())?
             } else {
-                Checker::new(settings.into())?.simulate(&question)?
+                let options = crate::Options::from(settings);
+                let job = Job { paths: Vec::new(), premise: None, canon: Vec::new(), author: String::new(), options };
+                output.file.iter().chain(&scene).try_for_each(|file| job.allows_output(file, None))?;
+                job.checker()?.simulate(&question)?
             };
             match (scene, &answer.scene) {
                 (Some(file), Some(scene)) => project::write(&file, scene.mjcf.as_bytes())?,

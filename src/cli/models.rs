@@ -23,6 +23,7 @@ type Fetch = Box<dyn Fn(&Models) -> Result<PathBuf>>;
 /// Each one's name, what needs it, its folder, and how it is fetched.
 fn all(definitions: &Definitions) -> Result<Vec<(&'static str, &'static str, String, Fetch)>> {
     let (entailment, extraction) = (entailment::Manifest::load(definitions)?, extraction::Manifest::load(definitions)?);
+    let judge = entailment::Manifest::of_the_question_reader(definitions)?;
     let look = Adapter::load("second-look", definitions)?;
     let trained = |name: &'static str, file: &str, needed_by: &'static str| {
         let adapter = Adapter::load(file, definitions)?;
@@ -52,6 +53,7 @@ fn all(definitions: &Definitions) -> Result<Vec<(&'static str, &'static str, Str
             extraction.folder_name(),
             Box::new(move |models| extraction.prepare(models)),
         ),
+        ("fact-judge", "a schema's own calls", judge.folder_name(), Box::new(move |models| judge.prepare(models))),
     ];
     for source in prompter::known(definitions)?.into_iter().take(1) {
         let folder = gguf::folder_name(&source, None);

@@ -19,8 +19,7 @@ pub(super) fn check(job: &Job, since: Option<PathBuf>, output: &Output) -> Resul
     let (story, mut report) = checker.examine(&manuscript, premise.as_ref(), &canon)?;
     job.remember(&checker, &report);
     if let Some(old) = old {
-        let (old_story, old_report) = checker.examine(&old, premise.as_ref(), &canon)?;
-        report.since(&story, (&old_story, old_report));
+        report.since(&story, checker.examine(&old, premise.as_ref(), &canon)?);
     }
     match output.format {
         Format::Text | Format::Json | Format::Dot => output.print(&report, &report),

@@ -41,6 +41,11 @@ impl Relation {
         })
     }
 
+    /// The same, by blood or by marriage.
+    pub fn or_in_law(phrase: &str) -> Option<Self> {
+        Self::named(phrase.trim_end_matches("-in-law"))
+    }
+
     pub fn ties() -> impl Iterator<Item = &'static str> {
         TIES.iter().map(|(tie, _)| *tie)
     }

@@ -41,7 +41,7 @@ pub(super) fn run(trial: &Trial) -> Result<Outcome> {
         form: "Answer with one word for a relative.",
         parts: |reply| {
             let all = words::split(reply).into_iter().map(|word| word.lower);
-            all.filter(|word| Relation::named(word.trim_end_matches("-in-law")).is_some()).take(1).collect()
+            all.filter(|word| Relation::or_in_law(word).is_some()).take(1).collect()
         },
         ..Manner::USUAL
     };

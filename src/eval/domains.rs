@@ -129,9 +129,11 @@ pub(super) fn facts(trial: &Trial) -> Result<Outcome> {
     let files = load(trial)?;
     let all = files.iter().flat_map(|(path, passages)| passages.iter().map(move |passage| (path, passage)));
     let (mut lines, mut precisions, mut recalls, mut failed) = (Vec::new(), Vec::new(), Vec::new(), 0);
+    let mut run = trial.checker.run();
     for passages in trial.sample(all.collect())?.chunk_by(|a, b| a.0 == b.0) {
         let (checker, passages) =
             (checker_for(trial, passages[0].0)?, passages.iter().map(|one| one.1).collect::<Vec<_>>());
+        run = checker.run();
         for (story, passage) in stories(&checker, &passages)?.iter().zip(passages) {
             let fact = |change: &crate::world::fields::Change| {
                 [&change.field, &change.name].into_iter().chain(&change.keys).chain([&change.value]).cloned().collect()
@@ -144,7 +146,7 @@ pub(super) fn facts(trial: &Trial) -> Result<Outcome> {
         }
     }
     let (recall, exact) = (of_mean(&recalls, Vec::new()), precisions.iter().map(|one| one.floor()).collect::<Vec<_>>());
-    Ok(Outcome { failed, ..of_mean(&precisions, lines) }
+    Ok(Outcome { failed, reader: run.reader, model: run.model, ..of_mean(&precisions, lines) }
         .with("recall", recall.score)
         .with("recall_interval", json!(recall.interval))
         .with("labelled_facts", recall.n)

@@ -237,6 +237,7 @@ pub(crate) fn run(mut request: Request, mut options: Options) -> Result<Outcome>
     }
     let run = checker.run();
     (outcome.reader, outcome.model) = match method {
+        _ if !outcome.reader.is_empty() => (outcome.reader, outcome.model),
         Some(Method::Entailment | Method::Similar) => ("none".into(), run.entailment.clone()),
         Some(Method::Check | Method::Induced) | None => (run.reader.clone(), run.model.clone()),
         Some(_) => ("none".into(), checker.prompter.name.clone()),

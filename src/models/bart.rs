@@ -1,8 +1,6 @@
 //! BART's sequence classifier as an ONNX graph, built from the published weights.
 //! It takes one unpadded pair at a time, as `input_ids` of shape [1, length].
-//! With the second look's adapter, it ends in that adapter's head.
 
-use super::adapter::Adapter;
 use super::layers::Layers;
 use super::onnx::Element;
 use super::weights;
@@ -24,9 +22,9 @@ struct Config {
     decoder_start_token_id: i64,
 }
 
-pub(super) fn build(source: &Path, adapter: Option<&Adapter>, folder: &Path, progress: &Progress) -> Result<()> {
+pub(super) fn build(source: &Path, folder: &Path, progress: &Progress) -> Result<()> {
     let config: Config = weights::json(&source.join("config.json"))?;
-    let mut bart = Layers::new(source, adapter, folder)?;
+    let mut bart = Layers::new(source, source, None, folder)?;
     let bar = progress.steps("Preparing the entailment model", config.encoder_layers + config.decoder_layers);
 
     let tokens = bart.graph.input("input_ids", Element::Long);
@@ -60,10 +58,7 @@ pub(super) fn build(source: &Path, adapter: Option<&Adapter>, folder: &Path, pro
 
     let dense = bart.linear("classification_head.dense", &decoded)?;
     let squashed = bart.graph.node("Tanh", &[&dense], &[]);
-    let logits = match adapter.map(|adapter| adapter.head("verdict")).transpose()? {
-        Some(head) => bart.product(&squashed, &head.weight, &head.bias)?,
-        None => bart.linear("classification_head.out_proj", &squashed)?,
-    };
+    let logits = bart.linear("classification_head.out_proj", &squashed)?;
     bart.graph.finish(&logits, &folder.join("model.onnx"))
 }
 

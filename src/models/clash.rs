@@ -1,8 +1,8 @@
-//! BART, trained further to say whether two marked sentences of a story cannot both be true.
+//! DeBERTa, trained further to say whether two marked sentences of a story cannot both be true.
 
 use super::adapter::Adapter;
 use super::pair::PairModel;
-use super::{Models, bart};
+use super::{Models, deberta};
 use crate::{Error, Result};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
@@ -29,7 +29,7 @@ pub(crate) fn folder_name(adapter: &Adapter) -> String {
 /// The model's folder, fetched and made first if need be.
 pub(crate) fn prepare(adapter: &Adapter, models: &Models) -> Result<PathBuf> {
     models.once(&folder_name(adapter), |draft| {
-        bart::build(&adapter.base.fetch(&models.progress)?, Some(adapter), draft, &models.progress)
+        deberta::build(&adapter.base.fetch(&models.progress)?, Some(adapter), draft, &models.progress)
     })
 }
 
@@ -46,5 +46,21 @@ impl Clashes {
                 Error::Definition("The adapter of the second look has other outputs than this release expects.".into())
             })?;
         Ok(Clash { odds, kind: (0..kinds.len()).max_by(|&a, &b| kinds[a].total_cmp(&kinds[b])).unwrap_or(0) })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    /// The pairs and their odds are lines of the `judged.jsonl` that training writes, so they change with the adapter.
+    #[test]
+    fn the_graph_gives_the_odds_that_training_saw() {
+        let pairs: Vec<serde_json::Value> =
+            serde_json::from_str(include_str!("../../tests/entailment/looks.json")).unwrap();
+        let checker = crate::checks::testing::checker();
+        assert!(pairs.len() >= 10);
+        for pair in pairs {
+            let ours = checker.judge.clash(&serde_json::from_value(pair["texts"].clone()).unwrap()).unwrap().odds;
+            assert!((f64::from(ours) - pair["odds"].as_f64().unwrap()).abs() < 0.6, "{ours}: {pair}");
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::hub::Source;
 use super::pair::PairModel;
-use super::{Models, bart, runtime};
+use super::{Models, bart, deberta, runtime};
 use crate::definitions::Definitions;
 use crate::error::OrModelError;
 use crate::{Error, Result};
@@ -25,6 +25,7 @@ pub(crate) struct Manifest {
 #[serde(rename_all = "lowercase")]
 enum Graph {
     Bart,
+    Deberta,
     Onnx,
 }
 
@@ -53,6 +54,10 @@ impl Manifest {
         definitions.toml("nli_models/bart-large-mnli.toml")
     }
 
+    pub fn of_the_question_reader(definitions: &Definitions) -> Result<Self> {
+        definitions.toml("nli_models/deberta-v3-nli.toml")
+    }
+
     pub fn hash(&self) -> String {
         crate::hash::of_parts([self.source.hash(), format!("{:?} {:?} {}", self.graph, self.labels, self.max_tokens)])
             [..16]
@@ -72,7 +77,8 @@ impl Manifest {
                 copied.or_could_not("save the entailment model")
             };
             match self.graph {
-                Graph::Bart => bart::build(&source, None, draft, &models.progress),
+                Graph::Bart => bart::build(&source, draft, &models.progress),
+                Graph::Deberta => deberta::build(&source, None, draft, &models.progress),
                 Graph::Onnx => {
                     let ready = self.source.files.keys().find(|file| file.ends_with(".onnx"));
                     copy("tokenizer.json", "tokenizer.json")?;

@@ -10,6 +10,10 @@ use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+/// A download that gets no byte for so long has stalled.
+const SILENCE: Duration = Duration::from_secs(120);
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -73,7 +77,9 @@ pub(super) fn unpinned(owner: &str, name: &str, file: &str, progress: &Progress)
 }
 
 fn client() -> Result<hf_hub::HFClientSync> {
-    let mut builder = HFClient::builder().retry_max_attempts(2);
+    let patient = reqwest::Client::builder().user_agent("storyworld").connect_timeout(SILENCE).read_timeout(SILENCE);
+    let mut builder =
+        HFClient::builder().client(patient.build().or_could_not("set up a download")?).retry_max_attempts(2);
     // hf-hub knows no home but HOME, which Windows lacks.
     let is_placed =
         ["HOME", "HF_HOME", "HF_HUB_CACHE", "XDG_CACHE_HOME"].iter().any(|name| std::env::var_os(name).is_some());

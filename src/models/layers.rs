@@ -14,19 +14,21 @@ const BLOCK: usize = 128;
 
 pub(super) struct Layers<'a> {
     pub graph: Builder,
+    /// Of its layer norms.
+    pub epsilon: f32,
     weights: Weights<File>,
     changes: Option<Changes<'a>>,
 }
 
 impl<'a> Layers<'a> {
-    /// Starts a model in `folder`, with the tokenizer of `source`.
-    pub fn new(source: &Path, adapter: Option<&'a Adapter>, folder: &Path) -> Result<Self> {
-        std::fs::read(source.join("tokenizer.json"))
+    /// Starts a model in `folder`, with the weights of `source` and the tokenizer of `words`.
+    pub fn new(source: &Path, words: &Path, adapter: Option<&'a Adapter>, folder: &Path) -> Result<Self> {
+        std::fs::read(words.join("tokenizer.json"))
             .and_then(|bytes| std::fs::write(folder.join("tokenizer.json"), bytes))
             .or_could_not("save the model")?;
         let (weights, changes) =
             (Weights::open(&source.join("model.safetensors"))?, adapter.map(Adapter::changes).transpose()?);
-        Ok(Self { graph: Builder::new(folder)?, weights, changes })
+        Ok(Self { graph: Builder::new(folder)?, epsilon: 1e-5, weights, changes })
     }
 
     /// The embeddings of all tokens.
@@ -42,38 +44,68 @@ impl<'a> Layers<'a> {
     }
 
     pub fn positions(&mut self, name: &str, first: i64, length: &str) -> Result<String> {
-        let (all, first) = (self.floats(name)?, self.long(first)?);
+        let (all, first) = (self.floats(name)?, self.longs(&[first])?);
         let end = self.graph.node("Add", &[&first, length], &[]);
         Ok(self.graph.node("Slice", &[&all, &first, &end], &[]))
     }
 
     /// Positions `from..to` of a sequence.
     pub fn slice(&mut self, input: &str, from: i64, to: i64) -> Result<String> {
-        let (from, to, axis) = (self.long(from)?, self.long(to)?, self.long(1)?);
+        let (from, to, axis) = (self.longs(&[from])?, self.longs(&[to])?, self.longs(&[1])?);
         Ok(self.graph.node("Slice", &[input, &from, &to, &axis], &[]))
     }
 
-    fn floats(&mut self, name: &str) -> Result<String> {
+    pub fn floats(&mut self, name: &str) -> Result<String> {
         let tensor = self.weights.get(name)?;
         self.graph.constant(Element::Float, &tensor.shape, cast_slice(&tensor.values))
     }
 
-    fn long(&mut self, value: i64) -> Result<String> {
-        self.graph.constant(Element::Long, &[1], cast_slice(&[value]))
+    pub fn longs(&mut self, values: &[i64]) -> Result<String> {
+        self.graph.constant(Element::Long, &[values.len()], cast_slice(values))
+    }
+
+    pub fn reshape(&mut self, input: &str, shape: &[i64]) -> Result<String> {
+        let shape = self.longs(shape)?;
+        Ok(self.graph.node("Reshape", &[input, &shape], &[]))
+    }
+
+    pub fn norm(&mut self, name: &str, input: &str) -> Result<String> {
+        let (scale, bias) = (self.floats(&format!("{name}.weight"))?, self.floats(&format!("{name}.bias"))?);
+        let normed = self.graph.node("LayerNormalization", &[input, &scale, &bias], &[]);
+        self.graph.set("epsilon", self.epsilon);
+        Ok(normed)
     }
 
     pub fn add_and_norm(&mut self, name: &str, input: &str, addend: &str) -> Result<String> {
         let sum = self.graph.node("Add", &[input, addend], &[]);
-        let (scale, bias) = (self.floats(&format!("{name}.weight"))?, self.floats(&format!("{name}.bias"))?);
-        Ok(self.graph.node("LayerNormalization", &[&sum, &scale, &bias], &[]))
+        self.norm(name, &sum)
+    }
+
+    /// The rest of a layer of BERT's family, given its input and what its attention `mixed`.
+    pub fn after_attention(&mut self, layer: &str, input: &str, mixed: &str) -> Result<String> {
+        let attended = self.linear(&format!("{layer}.attention.output.dense"), mixed)?;
+        let state = self.add_and_norm(&format!("{layer}.attention.output.LayerNorm"), input, &attended)?;
+        let wide = self.linear(&format!("{layer}.intermediate.dense"), &state)?;
+        let bent = self.graph.node("Gelu", &[&wide], &[]);
+        let output = self.linear(&format!("{layer}.output.dense"), &bent)?;
+        self.add_and_norm(&format!("{layer}.output.LayerNorm"), &state, &output)
+    }
+
+    /// With the adapter's change.
+    pub fn weight(&mut self, layer: &str) -> Result<Tensor> {
+        let mut weight = self.weights.get(&format!("{layer}.weight"))?;
+        if let Some(changes) = &mut self.changes {
+            changes.merge(layer, &mut weight)?;
+        }
+        Ok(weight)
+    }
+
+    pub fn bias(&mut self, layer: &str) -> Result<Tensor> {
+        self.weights.get(&format!("{layer}.bias"))
     }
 
     pub fn linear(&mut self, name: &str, input: &str) -> Result<String> {
-        let mut weight = self.weights.get(&format!("{name}.weight"))?;
-        if let Some(changes) = &mut self.changes {
-            changes.merge(name, &mut weight)?;
-        }
-        let bias = self.weights.get(&format!("{name}.bias"))?;
+        let (weight, bias) = (self.weight(name)?, self.bias(name)?);
         self.product(input, &weight, &bias)
     }
 

@@ -124,8 +124,14 @@ impl LanguageModel {
             let turn = LlamaChatMessage::new("user".into(), MARK.into()).ok()?;
             self.model.apply_chat_template(&template, &[turn], true).ok()
         };
-        let own = self.model.chat_template(None).ok().and_then(frame);
-        let frame = own.or_else(|| frame(LlamaChatTemplate::new("chatml").ok()?)).unwrap_or_default();
+        let own = self.model.chat_template(None).ok().map(frame);
+        if own == Some(None) {
+            static SAID: std::sync::Once = std::sync::Once::new();
+            SAID.call_once(|| {
+                self.models.progress.say("llama.cpp does not know this model's chat format, so it gets ChatML.")
+            });
+        }
+        let frame = own.flatten().or_else(|| frame(LlamaChatTemplate::new("chatml").ok()?)).unwrap_or_default();
         let (before, after) = frame.split_once(MARK).unwrap_or_default();
         let [before, after] =
             [(before, true), (after, false)].map(|(text, is_start)| self.encode(text.as_bytes(), is_start, true));

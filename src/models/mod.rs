@@ -3,6 +3,7 @@
 pub(crate) mod adapter;
 mod bart;
 pub(crate) mod clash;
+mod deberta;
 pub(crate) mod endpoint;
 pub(crate) mod entailment;
 pub(crate) mod extraction;

@@ -65,8 +65,13 @@ struct Node {
 struct Attribute {
     #[prost(string, tag = "1")]
     name: String,
+    #[prost(float, optional, tag = "2")]
+    float: Option<f32>,
     #[prost(int64, optional, tag = "3")]
     integer: Option<i64>,
+    #[prost(int64, repeated, tag = "8")]
+    integers: Vec<i64>,
+    /// 1 for a float, 2 for an integer and 7 for integers.
     #[prost(int32, tag = "20")]
     kind: i32,
 }
@@ -115,7 +120,7 @@ struct TensorType {
     elem_type: i32,
 }
 
-const TASK: &str = "write the entailment model";
+const TASK: &str = "write the model";
 const WEIGHTS: &str = "weights.bin";
 const MICROSOFT: &str = "com.microsoft";
 const PAGE: usize = 4096;
@@ -174,11 +179,31 @@ impl Builder {
             op_type: operator.into(),
             attribute: integers
                 .iter()
-                .map(|&(name, integer)| Attribute { name: name.into(), integer: Some(integer), kind: 2 })
+                .map(|&(name, integer)| Attribute {
+                    name: name.into(),
+                    integer: Some(integer),
+                    kind: 2,
+                    ..Attribute::default()
+                })
                 .collect(),
             domain: domain.into(),
         });
         output
+    }
+
+    pub fn transpose(&mut self, input: &str, order: &[i64]) -> String {
+        let output = self.node("Transpose", &[input], &[]);
+        self.add(Attribute { name: "perm".into(), integers: order.into(), kind: 7, ..Attribute::default() });
+        output
+    }
+
+    /// A setting of the last operator.
+    pub fn set(&mut self, name: &str, value: f32) {
+        self.add(Attribute { name: name.into(), float: Some(value), kind: 1, ..Attribute::default() });
+    }
+
+    fn add(&mut self, attribute: Attribute) {
+        self.graph.node.last_mut().expect("an operator comes before its settings").attribute.push(attribute);
     }
 
     pub fn finish(mut self, output: &str, path: &Path) -> Result<()> {

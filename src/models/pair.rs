@@ -43,6 +43,10 @@ impl PairModel {
         Ok(Self { session, tokenizer })
     }
 
+    pub fn knows(&self, token: &str) -> bool {
+        self.tokenizer.token_to_id(token).is_some()
+    }
+
     /// The logits.
     pub fn run(&mut self, first: &str, second: &str) -> Result<Vec<f32>> {
         Ok(self.run_with_tokens(first, second)?.0)

@@ -171,6 +171,9 @@ impl Prompter {
 fn gguf_file(spec: &str, models: &Models) -> Result<PathBuf> {
     match spec.splitn(3, '/').collect::<Vec<_>>()[..] {
         _ if Path::new(spec).exists() => Ok(spec.into()),
+        _ if crate::english::phrases!(r"\d{5}-of-\d{5}\.gguf").is_match(spec) => Err(Error::Input(format!(
+            "\"{spec}\" is one part of a split model; download them all, and give the path of the first."
+        ))),
         [owner, name, file] if file.ends_with(".gguf") && !owner.is_empty() && !Path::new(owner).exists() => {
             hub::unpinned(owner, name, file, &models.progress)
         }

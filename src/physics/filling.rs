@@ -54,11 +54,7 @@ impl<'a> Filling<'a> {
         let (mut inputs, mut free) = (vec![Values::default(); problem.bodies.len()], Vec::new());
         for (body, &property) in (0..inputs.len()).flat_map(|body| problem.inputs().iter().map(move |one| (body, one)))
         {
-            let given = problem.stated.iter().find_map(|stated| match *stated {
-                (of, Stated::Is(whose, value)) if of == property && whose == body => Some(value),
-                _ => None,
-            });
-            let known = given.or(problem.usual(property, body).map(|(value, _)| value));
+            let known = problem.figure(property, body).or(problem.usual(property, body).map(|(value, _)| value));
             free.extend(known.is_none().then_some((body, property)));
             let (least, most): (f64, f64) = match property {
                 Friction => (0.03, 0.3),

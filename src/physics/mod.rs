@@ -11,8 +11,10 @@ mod simulation;
 #[cfg(test)]
 mod tests;
 mod units;
+mod wording;
 
 use crate::models::mujoco::Mujoco;
+use problem::Kind;
 pub(crate) use problem::{Problem, Property, Query};
 use serde::Serialize;
 use std::cmp::Ordering;
@@ -59,7 +61,24 @@ impl Verdict {
 }
 
 pub(crate) fn answer(problem: &Problem, engine: &Mujoco) -> Outcome<Verdict> {
-    solve(problem, problem.query.ok_or("it asks for nothing that the scene could show")?, engine)
+    let query = problem.query.ok_or("it asks for nothing that the scene could show")?;
+    let is_on_the_way = problem.kind == Kind::Fall
+        && problem.asks(Property::FinalSpeed)
+        && problem.states(Property::Time)
+        && problem.states(Property::Height);
+    if !is_on_the_way {
+        return solve(problem, query, engine);
+    }
+    // Until it lands, a body falls alike from any height.
+    let (whole, mut so_far) = (problem.without(Property::Time), problem.without(Property::Height));
+    for body in 0..problem.bodies.len() {
+        let lands = solve(&whole, Query::What(Property::Time, body), engine)?.amount;
+        if problem.figure(Property::Time, body) > lands.map(|lands| lands * (1.0 + KNOWN)) {
+            return Err(format!("{} has landed by then", problem.bodies[body]));
+        }
+    }
+    so_far.share(Property::Time);
+    solve(&so_far, query, engine)
 }
 
 fn order(one: f64, other: f64) -> Ordering {

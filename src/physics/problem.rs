@@ -1,12 +1,11 @@
 //! A scene as the text states it: its kind, its bodies, what is said of them and what is asked.
 
 use super::{Outcome, THE_SAME, units};
-use crate::english::{numbers, phrases, words};
+use crate::english::words;
 use crate::reason::Call;
 use Property::*;
 use std::cmp::Ordering;
 
-const EARTH: f64 = 9.81;
 /// In SI units. Past these the engine's own limits are near.
 const RANGE: std::ops::RangeInclusive<f64> = 1e-6..=1e8;
 
@@ -154,35 +153,6 @@ fn amount(text: &str, property: Property, kind: Kind) -> Outcome<f64> {
 }
 
 impl Problem {
-    /// Refused if a figure is not the text's own. "At rest" and "straight up" are 0 and 90.
-    pub fn in_text(calls: &[Call], text: &str) -> Outcome<Self> {
-        let figures = |text: &str| {
-            let numbers =
-                text.split(|c: char| !c.is_ascii_digit() && c != '.').map(|one| one.trim_matches('.').to_owned());
-            numbers.chain(numbers::all(text).iter().map(|number| number.value.to_string())).collect::<Vec<_>>()
-        };
-        let (own, amounts) =
-            (figures(text), calls.iter().filter(|call| call.name == "given").map(|call| &call.values[2]));
-        let is_invented = |amount: &&String| {
-            figures(amount).iter().any(|one| !["", "0", "90"].contains(&&one[..]) && !own.contains(one))
-        };
-        if let Some(amount) = amounts.into_iter().find(is_invented) {
-            return Err(format!("\"{amount}\" was read, but is not in the text"));
-        }
-        let mut problem = Self::of(calls)?;
-        if problem.kind == Kind::Fall {
-            // The reader writes a height of nothing for one that is not given, and may pass over a storey.
-            problem.stated.retain(|stated| !matches!(stated, (Height, Stated::Is(_, 0.0))));
-            let storey = phrases!(r"\w+[- ](floor|storey)")
-                .find_iter(text)
-                .find(|found| !numbers::all(found.as_str()).is_empty());
-            let height = storey.and_then(|found| units::value(found.as_str(), Height));
-            let is_missing = problem.bodies.len() == 1 && !problem.states(Height);
-            problem.stated.splice(..0, height.filter(|_| is_missing).map(|height| (Height, Stated::Is(0, height))));
-        }
-        Ok(problem)
-    }
-
     pub fn of(calls: &[Call]) -> Outcome<Self> {
         let named = |name: &'static str| calls.iter().filter(move |call| call.name == name).map(|call| &call.values[0]);
         let kind = match named("scene").next().map_or("", String::as_str) {
@@ -219,7 +189,40 @@ impl Problem {
         if kind == Kind::Sliding && problem.states(Force) && problem.states(Friction) && !problem.states(Speed) {
             problem.kind = Kind::Motion;
         }
+        // Its speed is asked for on the way, so the scene is a push of nothing.
+        if kind == Kind::Sliding
+            && problem.asks(FinalSpeed)
+            && (problem.states(Time) || problem.states(Distance))
+            && !problem.states(Force)
+        {
+            problem.kind = Kind::Motion;
+            problem.stated.extend((0..problem.bodies.len()).map(|body| (Force, Stated::Is(body, 0.0))));
+            problem.share(Time);
+        }
         Ok(problem)
+    }
+
+    pub(super) fn asks(&self, property: Property) -> bool {
+        self.query.is_some_and(|query| query.property() == property)
+    }
+
+    pub(super) fn figure(&self, property: Property, body: usize) -> Option<f64> {
+        self.stated.iter().find_map(|stated| match *stated {
+            (of, Stated::Is(whose, value)) if of == property && whose == body => Some(value),
+            _ => None,
+        })
+    }
+
+    pub(super) fn without(&self, property: Property) -> Self {
+        Self { stated: self.stated.iter().copied().filter(|stated| stated.0 != property).collect(), ..self.clone() }
+    }
+
+    /// If only one thing is stated of it, and that is a figure, both bodies have it.
+    pub(super) fn share(&mut self, property: Property) {
+        let mut all = self.stated.iter().filter(|stated| stated.0 == property);
+        if self.bodies.len() == 2 && matches!((all.next(), all.next()), (Some((_, Stated::Is(..))), None)) {
+            self.stated.push((property, Stated::Times(0, 1.0)));
+        }
     }
 
     fn take(&mut self, call: &Call) -> Outcome<()> {
@@ -230,6 +233,17 @@ impl Problem {
                 let is_shared = *name == "both" || property == Gravity && self.body(name).is_err();
                 let bodies = if is_shared { 0..self.bodies.len() } else { self.body(name).map(|at| at..at + 1)? };
                 let value = amount(text, property, self.kind)?;
+                if !is_shared {
+                    // A body's own figure stands before one that was given for both.
+                    let is_its = |stated: &Stated| matches!(stated, Stated::Is(whose, _) if bodies.contains(whose));
+                    let is_of_both = self
+                        .stated
+                        .iter()
+                        .filter(|stated| matches!(stated, (of, Stated::Is(..)) if *of == property))
+                        .count()
+                        > 1;
+                    self.stated.retain(|(of, stated)| !(*of == property && is_of_both && is_its(stated)));
+                }
                 self.stated.extend(bodies.map(|body| (property, Stated::Is(body, value))));
                 return Ok(());
             }
@@ -262,7 +276,7 @@ impl Problem {
     }
 
     /// The one whose name has most words in common with `name`.
-    fn body(&self, name: &str) -> Outcome<usize> {
+    pub(super) fn body(&self, name: &str) -> Outcome<usize> {
         let shared = |body: &String| {
             let own = words::split(body);
             let count = words::split(name).iter().filter(|word| own.iter().any(|one| one.lower == word.lower)).count();
@@ -307,7 +321,7 @@ impl Problem {
         let is_tilted = self.stated.iter().any(|stated| stated.0 == Angle && !matches!(stated.1, Stated::Is(_, 0.0)));
         match (property, self.kind) {
             (Gravity, Kind::Collision) => None,
-            (Gravity, _) => Some((EARTH, "the Earth's gravity")),
+            (Gravity, _) => Some((units::EARTH, "the Earth's gravity")),
             (Speed, Kind::Motion | Kind::Fall | Kind::Incline) => Some((0.0, "a start from rest")),
             (Friction, Kind::Motion | Kind::Incline) if !self.states(Friction) => Some((0.0, "no friction")),
             (Angle, Kind::Projection) if !is_tilted => Some((0.0, "a level throw")),
@@ -320,9 +334,8 @@ impl Problem {
     pub(super) fn shares_time(&self) -> bool {
         let has_an_end =
             [Time, Distance, FinalSpeed, Energy, Momentum, SpeedChange].iter().any(|end| self.states(*end));
-        let asks_time = self.query.is_some_and(|query| query.property() == Time);
         self.bodies.len() == 2
-            && (self.kind == Kind::Collision || (self.kind == Kind::Motion && !has_an_end && !asks_time))
+            && (self.kind == Kind::Collision || (self.kind == Kind::Motion && !has_an_end && !self.asks(Time)))
     }
 
     pub(super) fn assumptions(&self) -> Vec<String> {

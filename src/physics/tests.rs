@@ -73,13 +73,39 @@ fn what_cannot_be_told_gets_its_reason() {
         ("scene free fall; given X| height| 1e300 m; what time| X", "beyond"),
         ("scene free fall; given X| height| 0 m; what time| X", "never starts"),
         ("scene free fall; given X| height| 3 m; air present; what time| X", "air"),
-        ("scene free fall; given X| height| 3 m; given X| time| 9 s; what final speed| X", "cannot all be true"),
+        ("scene free fall; given X| height| 3 m; given X| time| 9 s; what final speed| X", "has landed"),
+        ("scene free fall; given X| height| 3 m; given X| time| 9 s; what energy| X", "cannot all be true"),
         ("scene incline; given X| height| 3 m; given X| angle| 5; given X| friction| 0.9; what time| X", "holds it"),
     ] {
         let cause = ask(&format!("body X; {calls}")).unwrap_err();
         assert!(cause.contains(reason), "{calls}: {cause}");
     }
     assert!(engine().run("<mujoco><nonsense/></mujoco>", 1, |_| false).is_err());
+}
+
+#[test]
+fn a_speed_on_the_way_is_told() {
+    for (calls, expected) in [
+        ("scene free fall; given X| height| 90 m; given X| time| 2 s", 2.0 * G),
+        ("scene friction; given X| speed| 9 m/s; given X| friction| 0.1; given X| time| 2 s", 9.0 - 0.2 * G),
+    ] {
+        let amount = ask(&format!("body X; {calls}; what final speed| X")).unwrap().amount.unwrap();
+        assert!((amount / expected - 1.0).abs() < 0.01, "{calls}: {amount}");
+    }
+}
+
+#[test]
+fn the_text_mends_what_the_reader_wrote() {
+    let told = |text: &str, calls: &str| {
+        let problem = Problem::in_text(&Call::parse_all(&format!("body X; body Y; {calls}")), text)?;
+        answer(&problem, engine()).map(|verdict| verdict.answer)
+    };
+    let (pushed, race) = ("X is 2 kg and Y is 7 kg.", "scene motion; same force; which acceleration| smaller");
+    assert_eq!(told(pushed, &format!("{race}; given both| mass| 2 kg")).unwrap(), "Y");
+    assert_eq!(told(pushed, &format!("{race}; given both| mass| 7 kg; given X| mass| 2 kg; same mass")).unwrap(), "Y");
+    assert!(told(pushed, &format!("{race}; given X| mass| 3 kg")).unwrap_err().contains("not in the text"));
+    let fall = "scene free fall; given both| gravity| 0; whether time| X| greater";
+    assert_eq!(told("They drop side by side. Is X's time greater or smaller?", fall).unwrap(), THE_SAME);
 }
 
 #[test]

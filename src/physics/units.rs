@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 const FOOT: f64 = 0.3048;
 const POUND: f64 = 0.453_592_37;
 const STOREY: f64 = 3.0;
-const WEIGHT: f64 = 9.81;
+pub(super) const EARTH: f64 = 9.81;
 
 /// The number that `text` opens with, and the words after it.
 fn split(text: &str) -> Option<(f64, String)> {
@@ -121,7 +121,7 @@ pub(super) fn value(text: &str, property: Property) -> Option<f64> {
         (phrases!("moon|lunar"), 1.62),
         (phrases!("mars"), 3.71),
         (phrases!("jupiter"), 24.79),
-        (phrases!("earth"), WEIGHT),
+        (phrases!("earth"), EARTH),
     ];
     if let Some(gravity) = first(text, &worlds).filter(|_| property == Gravity) {
         return Some(gravity);
@@ -135,8 +135,8 @@ pub(super) fn value(text: &str, property: Property) -> Option<f64> {
     let unit = match property {
         _ if number == 0.0 => Some(1.0),
         // A weight stands for its mass on Earth, and the other way about.
-        Mass => mass(&words).or_else(|| Some(force(&words)? / WEIGHT)),
-        Force => force(&words).or_else(|| Some(mass(&words)? * WEIGHT)),
+        Mass => mass(&words).or_else(|| Some(force(&words)? / EARTH)),
+        Force => force(&words).or_else(|| Some(mass(&words)? * EARTH)),
         Speed | FinalSpeed | SpeedChange | Acceleration | Gravity => speed(&words),
         Height | Distance | Peak => length(&words),
         Time => time(&words),

@@ -74,7 +74,7 @@ impl Job {
         Checker::new(self.options.clone())
     }
 
-    /// For a server: it takes over the BART models that the `last` checker loaded.
+    /// For a server: it takes over the ONNX models that the `last` checker loaded.
     pub fn checker_after(&self, last: Option<Checker>, watcher: Arc<dyn Watcher>) -> Result<Checker> {
         let checker = Checker::watched(Options { progress: false, ..self.options.clone() }, Some(watcher))?;
         last.into_iter().for_each(|last| checker.judge.take_models(last.judge));

@@ -59,7 +59,7 @@ fn leans_on(before: &str, sentence: &str) -> bool {
     let is_open_tie = |text: &str| {
         let all = words::split(text);
         let is_name = |word: &&words::Word| word.is_capitalised() && !words::is_function_word(&word.lower);
-        all.iter().any(|word| Relation::named(word.lower.trim_end_matches('s').trim_end_matches("-in-law")).is_some())
+        all.iter().any(|word| Relation::or_in_law(word.lower.trim_end_matches('s')).is_some())
             && (has_pronoun(text) || all.iter().filter(is_name).count() < 2)
     };
     let is_lone_letter = matches!(&masks::names_in(sentence)[..], [only] if only.len() == 1);

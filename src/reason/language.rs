@@ -90,8 +90,7 @@ impl<'a> Language<'a> {
 }
 
 fn shows_sex(call: &Call) -> bool {
-    let is_sexed =
-        |word: &String| Relation::named(word.trim_end_matches("-in-law")).is_some_and(|tie| tie.sex.is_some());
+    let is_sexed = |word: &String| Relation::or_in_law(word).is_some_and(|tie| tie.sex.is_some());
     call.name == "sex" || (call.name == "kin" && call.values.get(1).is_some_and(is_sexed))
 }
 

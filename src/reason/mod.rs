@@ -131,7 +131,7 @@ pub(crate) fn derive(
     question.iter().for_each(|call| program.atom(&atom(call, None)));
     given.iter().for_each(|atom| program.atom(atom));
 
-    let atoms = solve(&program, schema)?;
+    let atoms = solve(&program, &needed(schema, question))?;
     let named = |name: &'static str| atoms.iter().filter(move |atom| atom.name == name).map(|atom| &atom.terms);
     let because: BTreeSet<usize> = named("because").filter_map(|terms| terms[0].index()).collect();
     let facts = stated.iter().filter(|(at, _)| because.contains(at)).filter_map(|(_, call)| call.says(schema));
@@ -144,12 +144,23 @@ pub(crate) fn derive(
     })
 }
 
+/// Parsing the modules takes longer than solving, so one that is `% Only for` other questions is left out.
+fn needed(schema: &Schema, question: &[Call]) -> Vec<(String, String)> {
+    let is_asked = |name: &str| question.iter().any(|call| call.name == name);
+    let is_needed = |(_, text): &&(String, String)| {
+        let names =
+            text.lines().find_map(|line| line.strip_prefix("% Only for ask_").and(line.strip_prefix("% Only for")));
+        names.is_none_or(|names| names.split_whitespace().any(is_asked))
+    };
+    schema.modules.iter().filter(is_needed).cloned().collect()
+}
+
 /// A module that plans is given more steps until it succeeds, so its plan is a shortest one.
-fn solve(program: &Program, schema: &Schema) -> Result<Vec<Atom>> {
-    let atoms = program.solve_with(&schema.modules, SHOWN)?.ok_or_else(logic::no_answer)?;
+fn solve(program: &Program, modules: &[(String, String)]) -> Result<Vec<Atom>> {
+    let atoms = program.solve_with(modules, SHOWN)?.ok_or_else(logic::no_answer)?;
     let Some(most) = atoms.iter().find(|atom| atom.name == "needs_steps").and_then(|atom| atom.terms[0].index()) else {
         return Ok(atoms);
     };
-    let with = |steps: usize| program.solve_with(&schema.modules, &format!("{SHOWN} steps({steps}).")).transpose();
+    let with = |steps: usize| program.solve_with(modules, &format!("{SHOWN} steps({steps}).")).transpose();
     (0..=most.min(MOST_STEPS)).find_map(with).unwrap_or(Ok(atoms))
 }

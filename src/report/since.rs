@@ -21,7 +21,7 @@ pub struct Since {
 
 impl Report {
     /// Keeps only the findings that `old` did not have.
-    pub(crate) fn since(&mut self, story: &Story, (old_story, old): (&Story, Self)) {
+    pub(crate) fn since(&mut self, story: &Story, (old_story, old): (Story, Self)) {
         let is_among = |others: &[Finding]| {
             let others: Dismissals = others.iter().map(|finding| &finding.dismissal).collect();
             move |finding: &Finding| {
@@ -33,7 +33,7 @@ impl Report {
         let fixed = old.findings.iter().filter(|finding| !is_still_there(finding)).cloned().collect();
         self.findings.retain(|finding| !is_old(finding));
         self.since =
-            Some(Since { fixed, facts: changed_facts(old_story, story), unchanged: all - self.findings.len() });
+            Some(Since { fixed, facts: changed_facts(&old_story, story), unchanged: all - self.findings.len() });
     }
 }
 

@@ -74,6 +74,19 @@ test("the MCP SDK gets all four tools, and nothing from outside the folder", asy
   fs.rmSync(path.join(book, "3.txt"));
 });
 
+test("during an MCP call a ping is answered, and a cancelled call is not", () => {
+  const call = { name: "would_contradict", arguments: { paragraph: "Noor swept the yard and fed the hens." } };
+  const messages = [
+    { id: 1, method: "tools/call", params: call },
+    { id: 2, method: "tools/list" },
+    { id: 3, method: "ping" },
+    { method: "notifications/cancelled", params: { requestId: 1 } },
+  ];
+  const input = messages.map((message) => `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`).join("");
+  const replies = run("storyworld", ["mcp", book], { input }).stdout.trim().split("\n");
+  assert.deepEqual(replies.map((reply) => JSON.parse(reply).id), [3, 2]);
+});
+
 test("the writer's loop runs in Chromium, and only that page is answered", async (context) => {
   const server = spawn("storyworld", ["open", book, "--no-browser"], { env, stdio: ["ignore", "pipe", "ignore"] });
   context.after(() => server.kill());

@@ -1,6 +1,8 @@
 //! Whom and what a sentence is about. The models read names far better than pronouns, so each pronoun gets a stand-in.
 
+use crate::Result;
 use crate::english::{names, phrases, word_set, words};
+use crate::models::extraction::Extractor;
 use std::ops::Range;
 
 /// The pronoun as the cast knows it, its other forms, its possessive, and its stand-in.
@@ -10,6 +12,9 @@ const PRONOUNS: [(&str, &str, &str, &str); 4] = [
     ("I", "me", "my", "Robin"),
     ("it", "it", "its", "Avalon"),
 ];
+
+/// So many sentences are asked what they are about.
+const TOPIC_SENTENCES: usize = 6;
 
 pub(super) struct Individuals {
     /// The sentence, with stand-ins.
@@ -51,8 +56,10 @@ pub(crate) fn names_in(text: &str, elsewhere: &[&str]) -> Vec<Range<usize>> {
 }
 
 impl Individuals {
-    /// Of the last of `sentences`. With `is_of_things`, "the vessel" at its start is the passage's topic too.
-    pub fn of(sentences: &[&str], is_of_things: bool) -> Self {
+    /// Of the last of `sentences`: its people, or its individuals of the concept `thing`. With a thing, "the vessel" at
+    /// the sentence's start is the passage's topic too.
+    pub fn of(sentences: &[&str], thing: Option<&str>, model: &mut Extractor) -> Result<Self> {
+        let is_of_things = thing.is_some();
         let (sentence, mut text, mut end) = (sentences[sentences.len() - 1], String::new(), 0);
         let all = words::split(sentence);
         for (at, word) in all.iter().enumerate() {
@@ -68,8 +75,9 @@ impl Individuals {
                 let owns = *owning == word.lower && (owning != other || next.is_some());
                 text.extend([&sentence[end..word.start], name, if owns { "'s" } else { "" }]);
                 end = word.end();
-            } else if let Some(noun) =
-                next.filter(|noun| is_of_things && at == 0 && word.lower == "the" && !noun.is_capitalised())
+            } else if let Some(noun) = next
+                .filter(|noun| is_of_things && at == 0 && word.lower == "the" && !noun.is_capitalised())
+                .filter(|_| all.get(2).is_none_or(|name| !name.is_capitalised()))
             {
                 (text, end) = (PRONOUNS[3].3.into(), noun.end());
             }
@@ -79,13 +87,22 @@ impl Individuals {
         for name in names_in(&text, sentences).into_iter().filter(|name| is_of_things || may_be_someone(&text, name)) {
             names.extend((!names.iter().any(|known| *known == text[name.clone()])).then(|| text[name].to_owned()));
         }
+        // A capital tells nothing of the first word.
+        let is_met = |name: &str| sentences.iter().any(|other| other.contains(&format!(" {name}")));
+        names.retain(|name| {
+            !sentence.starts_with(&name[..])
+                || !model.is_common(name)
+                || is_met(name)
+                || names::sex_of_given_name(&name.to_lowercase()).is_some()
+        });
         let is_subject = |name: &&String| {
             !is_of_things
                 || text.match_indices(&name[..]).any(|(at, _)| !is_governed(&text, at) || *name == PRONOUNS[3].3)
         };
         let subjects = names.iter().filter(is_subject).cloned().collect();
-        let meant = PRONOUNS.map(|(pronoun, ..)| meant_by(pronoun, sentences, is_of_things));
-        Self { text, names, subjects, meant, original: sentence.into() }
+        let topic = thing.map(|thing| topic(thing, sentences, model)).transpose()?;
+        let meant = PRONOUNS.map(|(pronoun, ..)| topic.clone().unwrap_or_else(|| meant_by(pronoun, sentences)));
+        Ok(Self { text, names, subjects, meant, original: sentence.into() })
     }
 
     /// `value` as the sentence has it. A pronoun that is in doubt is left for the cast. `None` if a stand-in is only part of it.
@@ -116,27 +133,29 @@ fn is_governed(text: &str, start: usize) -> bool {
     before.is_some_and(|word| word_set!("by from at in to of near under with for").contains(&word.lower[..]))
 }
 
+/// The thing that a passage is about.
+fn topic(thing: &str, sentences: &[&str], model: &mut Extractor) -> Result<Option<String>> {
+    let passage = sentences[sentences.len().saturating_sub(TOPIC_SENTENCES)..].join(" ");
+    let answer = model.answer(&format!("What is the name of the {thing}?"), &passage)?.map(|(span, _)| span);
+    let mut all = names_in(&passage, sentences).into_iter();
+    let name = answer.and_then(|answer| all.find(|name| name.start < answer.end && answer.start < name.end));
+    Ok(name.map(|name| passage[name].into()))
+}
+
 /// The last name to open a sentence, or else the first that is surely a name: a passage keeps to its subject.
-/// Of people, only for the pronoun that the passage uses first.
-fn meant_by(pronoun: &str, sentences: &[&str], is_of_things: bool) -> Option<String> {
+/// Only for the pronoun that the passage uses first.
+fn meant_by(pronoun: &str, sentences: &[&str]) -> Option<String> {
     let sex = names::sex_of_pronoun(pronoun);
     let all = sentences.iter().flat_map(|text| names_in(text, sentences).into_iter().map(move |name| (*text, name)));
     let given = |name: &str| names::sex_of_given_name(&words::split(name).first()?.lower);
-    let fits = |(text, name): &(&str, Range<usize>)| match is_of_things {
-        true => !is_governed(text, name.start),
-        false => may_be_someone(text, name) && names::may_agree(given(&text[name.clone()]), sex),
+    let fits = |(text, name): &(&str, Range<usize>)| {
+        let own = given(&text[name.clone()]);
+        may_be_someone(text, name) && names::may_agree(own, sex) && (text[name.clone()].contains(' ') || own.is_some())
     };
     let fitting: Vec<(&str, Range<usize>)> = all.filter(fits).collect();
-    let is_sure = |(text, name): &&(&str, Range<usize>)| {
-        is_of_things || text[name.clone()].contains(' ') || given(&text[name.clone()]).is_some()
-    };
-    let opener = fitting
-        .iter()
-        .filter(is_sure)
-        .rfind(|(text, name)| name.start == 0 && !is_of_things && !text[name.end..].starts_with('\''));
+    let opener = fitting.iter().rfind(|(text, name)| name.start == 0 && !text[name.end..].starts_with('\''));
     let first =
         sentences.iter().flat_map(|text| words::split(text)).find_map(|word| names::sex_of_pronoun(&word.lower));
-    let (text, name) =
-        opener.or_else(|| fitting.iter().find(is_sure)).filter(|_| is_of_things || (sex.is_some() && sex == first))?;
+    let (text, name) = opener.or(fitting.first()).filter(|_| sex.is_some() && sex == first)?;
     Some(text[name.clone()].into())
 }

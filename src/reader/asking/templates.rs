@@ -8,6 +8,7 @@ use crate::schema::Call;
 use crate::schema::questions::Template;
 use crate::store::Cache;
 use crate::{Error, Result};
+use std::collections::BTreeSet;
 
 const TRIES: usize = 20;
 const WARMER: f64 = 0.1;
@@ -60,9 +61,12 @@ pub(crate) fn write(
                 if calls[at].has_subject() { format!("{{{}}}", calls[at].arguments[0].name) } else { String::new() };
             let is_sound =
                 lines.iter().all(|line| line.contains(&subject) && line.ends_with('?') && !line.contains(['[', '\n']));
+            // Nor can one question fill two arguments.
+            let texts: BTreeSet<_> =
+                lines.iter().filter_map(|line| line.split_once(':')).map(|(_, text)| text).collect();
             written[at] = Template::all(calls[at], &lines.iter().map(String::as_str).collect::<Vec<_>>())
                 .ok()
-                .filter(|_| is_sound);
+                .filter(|_| is_sound && texts.len() == lines.len());
         }
     }
     Ok(written)
