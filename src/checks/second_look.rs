@@ -59,7 +59,7 @@ impl Signs {
     }
 
     fn odds(self) -> f32 {
-        -1.18 + 0.65 * self.look + 0.34 * self.hooks + 6.87 * self.rule - 1.45 * self.excused
+        -1.48 + 0.63 * self.look + 0.33 * self.hooks + 6.66 * self.rule - 1.55 * self.excused
     }
 }
 

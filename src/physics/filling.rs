@@ -56,9 +56,12 @@ impl<'a> Filling<'a> {
         {
             let known = problem.figure(property, body).or(problem.usual(property, body).map(|(value, _)| value));
             free.extend(known.is_none().then_some((body, property)));
+            let others = problem.figure(property, inputs.len() - 1 - body).filter(|figure| *figure > 0.0);
             let (least, most): (f64, f64) = match property {
-                Friction => (0.03, 0.3),
                 Angle => (20.0, 65.0),
+                // On both sides of the other body's figure, or all the ways might agree by chance.
+                _ if let Some(figure) = others => (figure / 3.0, figure * 3.0),
+                Friction => (0.03, 0.3),
                 Force => (10.0, 300.0),
                 _ => (1.0, 25.0),
             };

@@ -15,8 +15,12 @@ pub(super) fn input(values: &Values, property: Property) -> f64 {
 
 /// The line on which a body slides, across and up.
 pub(super) fn line(kind: Kind, body: &Values) -> [f64; 2] {
-    let slope = if kind == Kind::Incline { input(body, Angle).to_radians() } else { 0.0 };
-    [slope.cos(), -slope.sin()]
+    let (up, across) = input(body, Angle).to_radians().sin_cos();
+    match kind {
+        Kind::Incline => [across, -up],
+        Kind::Climb => [across, up],
+        _ => [1.0, 0.0],
+    }
 }
 
 pub(super) fn is_in_flight(kind: Kind) -> bool {

@@ -62,23 +62,29 @@ impl Verdict {
 
 pub(crate) fn answer(problem: &Problem, engine: &Mujoco) -> Outcome<Verdict> {
     let query = problem.query.ok_or("it asks for nothing that the scene could show")?;
-    let is_on_the_way = problem.kind == Kind::Fall
-        && problem.asks(Property::FinalSpeed)
-        && problem.states(Property::Time)
-        && problem.states(Property::Height);
-    if !is_on_the_way {
+    let is_of_height = matches!(query, Query::What(Property::Height | Property::Peak, _));
+    let is_timed_fall =
+        problem.kind == Kind::Fall && problem.states(Property::Time) && problem.states(Property::Height);
+    if !is_timed_fall || !(is_of_height || problem.asks(Property::FinalSpeed)) {
         return solve(problem, query, engine);
     }
     // Until it lands, a body falls alike from any height.
     let (whole, mut so_far) = (problem.without(Property::Time), problem.without(Property::Height));
-    for body in 0..problem.bodies.len() {
-        let lands = solve(&whole, Query::What(Property::Time, body), engine)?.amount;
-        if problem.figure(Property::Time, body) > lands.map(|lands| lands * (1.0 + KNOWN)) {
-            return Err(format!("{} has landed by then", problem.bodies[body]));
+    so_far.share(Property::Time);
+    let amount = |problem: &Problem, property, body| {
+        solve(problem, Query::What(property, body), engine).map(|verdict| verdict.amount.unwrap_or_default())
+    };
+    for (body, name) in problem.bodies.iter().enumerate() {
+        if amount(&so_far, Property::Time, body)? > amount(&whole, Property::Time, body)? * (1.0 + KNOWN) {
+            return Err(format!("{name} has landed by then"));
         }
     }
-    so_far.share(Property::Time);
-    solve(&so_far, query, engine)
+    let (Query::What(_, body), true) = (query, is_of_height) else { return solve(&so_far, query, engine) };
+    let fallen = solve(&so_far, Query::What(Property::Height, body), engine)?;
+    let left = (amount(&whole, Property::Height, body)? - fallen.amount.unwrap_or_default()).max(0.0);
+    let answer = units::written(left, Property::Height);
+    let hint = format!("By then {} has fallen {}, and is {answer} up.", problem.bodies[body], fallen.answer);
+    Ok(Verdict { answer, amount: Some(left), hint, ..fallen })
 }
 
 fn order(one: f64, other: f64) -> Ordering {

@@ -28,9 +28,11 @@ pub(crate) enum Property {
     Momentum,
     SpeedChange,
     Gravity,
+    /// By both bodies of a collision together. The schema has no word for it.
+    EnergyLost,
 }
 
-const NAMES: [(&str, Property); 15] = [
+const NAMES: [(&str, Property); 16] = [
     ("mass", Mass),
     ("force", Force),
     ("acceleration", Acceleration),
@@ -46,6 +48,7 @@ const NAMES: [(&str, Property); 15] = [
     ("momentum", Momentum),
     ("speed change", SpeedChange),
     ("gravity", Gravity),
+    ("loss of energy", EnergyLost),
 ];
 
 /// By `Property`.
@@ -59,6 +62,8 @@ pub(crate) enum Kind {
     Projection,
     Collision,
     Incline,
+    /// Up a slope, until it stops.
+    Climb,
 }
 
 /// What is said of a property. A number is a body's.
@@ -140,8 +145,10 @@ fn amount(text: &str, property: Property, kind: Kind) -> Outcome<f64> {
     let value = units::value(text, property).ok_or_else(|| format!("\"{text}\" is not understood as a {property}"))?;
     match property {
         // Slowing down is often written with a minus.
-        Acceleration | SpeedChange if value < 0.0 && matches!(kind, Kind::Sliding | Kind::Collision) => Ok(-value),
-        Angle if value != 0.0 && !matches!(kind, Kind::Projection | Kind::Incline) => {
+        Acceleration | SpeedChange if value < 0.0 && matches!(kind, Kind::Sliding | Kind::Climb | Kind::Collision) => {
+            Ok(-value)
+        }
+        Angle if value != 0.0 && !matches!(kind, Kind::Projection | Kind::Incline | Kind::Climb) => {
             Err("this scene has no angle".into())
         }
         _ if value < 0.0 => Err(format!("the {property} is negative ({text})")),
@@ -162,6 +169,7 @@ impl Problem {
             "projection" => Kind::Projection,
             "collision" => Kind::Collision,
             "incline" => Kind::Incline,
+            "climb" => Kind::Climb,
             _ => return Err("it is not a push, a slide, a fall, a throw, a collision or a slope".into()),
         };
         if named("air").next().is_some() {
@@ -302,6 +310,7 @@ impl Problem {
             Kind::Projection => &[Mass, Speed, Height, Angle, Gravity],
             Kind::Collision => &[Mass, Speed, Time],
             Kind::Incline => &[Mass, Height, Angle, Speed, Friction, Gravity],
+            Kind::Climb => &[Mass, Angle, Speed, Friction, Gravity],
         }
     }
 
@@ -323,7 +332,9 @@ impl Problem {
             (Gravity, Kind::Collision) => None,
             (Gravity, _) => Some((units::EARTH, "the Earth's gravity")),
             (Speed, Kind::Motion | Kind::Fall | Kind::Incline) => Some((0.0, "a start from rest")),
-            (Friction, Kind::Motion | Kind::Incline) if !self.states(Friction) => Some((0.0, "no friction")),
+            (Friction, Kind::Motion | Kind::Incline | Kind::Climb) if !self.states(Friction) => {
+                Some((0.0, "no friction"))
+            }
             (Angle, Kind::Projection) if !is_tilted => Some((0.0, "a level throw")),
             (Height, Kind::Projection) if is_tilted && !self.states(Height) => Some((0.0, "a throw from the ground")),
             _ => None,
@@ -344,6 +355,7 @@ impl Problem {
             Kind::Motion if self.shares_time() => Some("pushes that last equally long"),
             Kind::Collision => Some(if self.is_chase { "one line of travel" } else { "a head-on impact" }),
             Kind::Incline => Some("sliding to the foot, without rolling"),
+            Kind::Climb => Some("sliding up until it stops, without rolling"),
             _ => None,
         };
         ["no air"].into_iter().chain(usual).chain(own).map(String::from).collect()

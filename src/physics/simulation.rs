@@ -40,7 +40,7 @@ pub(super) fn alone(kind: Kind, inputs: &Values, mut step: f64, engine: &Mujoco)
     // It falls to nothing at the end.
     let left = |point: &Point| match kind {
         Kind::Motion => of(Time) - point[0],
-        Kind::Sliding => speed(point) - NEARLY_STILL * of(Speed),
+        Kind::Sliding | Kind::Climb => point[3] / across - NEARLY_STILL * of(Speed),
         _ => point[2],
     };
     step = if kind == Kind::Motion { of(Time) / STEPS as f64 } else { step };
@@ -68,16 +68,17 @@ fn measured(kind: Kind, inputs: &Values, mut points: Vec<Point>, step: f64) -> O
     let is_held = !mjcf::is_in_flight(kind)
         && input(inputs, Friction) > 0.0
         && (speed(&last) - speed(&middle)).abs() < 1e-3 * speed(&last);
-    if is_held && kind != Kind::Sliding {
+    let stops = matches!(kind, Kind::Sliding | Kind::Climb);
+    if is_held && !stops {
         return Err(HELD.into());
     }
-    if kind == Kind::Sliding {
+    if stops {
         let rest = speed(&last) / acceleration;
-        last = [last[0] + rest, last[1] + speed(&last) * rest / 2.0, last[2], 0.0, 0.0];
+        last = [last[0] + rest, last[1] + last[3] * rest / 2.0, last[2] + last[4] * rest / 2.0, 0.0, 0.0];
         points.push(last);
     }
     // Of a slide, what is asked is what it had to lose.
-    let (mass, moving) = (input(inputs, Mass), speed(if kind == Kind::Sliding { &first } else { &last }));
+    let (mass, moving) = (input(inputs, Mass), speed(if stops { &first } else { &last }));
     let mut values = *inputs;
     for (property, value) in [
         (Time, last[0]),
@@ -91,6 +92,9 @@ fn measured(kind: Kind, inputs: &Values, mut points: Vec<Point>, step: f64) -> O
         (Momentum, mass * moving),
     ] {
         values[property as usize].get_or_insert(value);
+    }
+    if kind == Kind::Climb {
+        values[Height as usize] = Some(last[2]);
     }
     Ok(Run { values, points, step })
 }
@@ -114,6 +118,11 @@ pub(super) fn collision(
     let step = pace * if bounces { 5.0 } else { 14.0 } / (2 * STEPS) as f64;
     let xml = mjcf::collision(order.map(|body| &inputs[body]), velocities, bounces, step);
     let states = engine.run(&xml, 2 * STEPS, |_| false)?;
+    let energy = |state: &[f64]| {
+        (0..2).map(|joint| input(&inputs[order[joint]], Mass) * state[3 + joint].powi(2) / 2.0).sum::<f64>()
+    };
+    let (before, after) = (energy(&states[0]), energy(&states[states.len() - 1]));
+    let lost = Some(before - after).filter(|_| !bounces).unwrap_or(0.0);
     let run = |body: usize| {
         let (joint, mut values) = (order[body], inputs[body]);
         let points: Vec<Point> =
@@ -129,6 +138,7 @@ pub(super) fn collision(
             (Force, mass * acceleration),
             (Energy, mass * after * after / 2.0),
             (Momentum, mass * after),
+            (EnergyLost, lost),
         ] {
             values[property as usize] = Some(value);
         }

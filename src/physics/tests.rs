@@ -40,6 +40,8 @@ fn amounts_agree_with_the_closed_forms() {
                 "final speed",
                 (2.0 * G * h * (1.0 - grip * cos / sin)).sqrt(),
             ),
+            ("climb", vec![&speed, &angle, &friction], "distance", v * v / (2.0 * G * (sin + grip * cos))),
+            ("collision", vec![&mass, &format!("{other} sticking")], "loss of energy", m * n * v * v / (2.0 * (m + n))),
             ("collision", vec![&mass, &format!("{other} sticking")], "final speed", m * v / (m + n)),
             ("collision", vec![&mass, &format!("{other} elastic")], "speed change", 2.0 * n * v / (m + n)),
         ] {
@@ -104,8 +106,11 @@ fn the_text_mends_what_the_reader_wrote() {
     assert_eq!(told(pushed, &format!("{race}; given both| mass| 2 kg")).unwrap(), "Y");
     assert_eq!(told(pushed, &format!("{race}; given both| mass| 7 kg; given X| mass| 2 kg; same mass")).unwrap(), "Y");
     assert!(told(pushed, &format!("{race}; given X| mass| 3 kg")).unwrap_err().contains("not in the text"));
-    let fall = "scene free fall; given both| gravity| 0; whether time| X| greater";
-    assert_eq!(told("They drop side by side. Is X's time greater or smaller?", fall).unwrap(), THE_SAME);
+    let carts = "scene collision; body cart; body cart; impact elastic; given cart| mass| 1 kg; given cart| speed| 4 m/s; given cart| mass| 3 kg; given cart| speed| 0; what final speed| heavier cart";
+    let carts = Problem::in_text(&Call::parse_all(carts), "A 1 kg cart at 4 m/s hits a 3 kg one at rest.").unwrap();
+    assert_eq!(answer(&carts, engine()).unwrap().answer, "2 m/s");
+    let fall = "scene free fall; air present; given both| gravity| 0; whether time| X| greater";
+    assert_eq!(told("They drop side by side, with no air. Is X's time greater or smaller?", fall).unwrap(), THE_SAME);
 }
 
 #[test]

@@ -142,7 +142,7 @@ pub(super) fn value(text: &str, property: Property) -> Option<f64> {
         Time => time(&words),
         Angle if phrases!("rad|radians?").is_match(&words) => Some(1f64.to_degrees()),
         Friction | Angle => Some(1.0),
-        Energy => first(&words, &[(phrases!("j|joules?"), 1.0), (phrases!("kj|kilojoules?"), 1000.0)]),
+        Energy | EnergyLost => first(&words, &[(phrases!("j|joules?"), 1.0), (phrases!("kj|kilojoules?"), 1000.0)]),
         Momentum => force(&words).or_else(|| Some(mass(&words)? * speed(&words)?)),
     };
     Some(number * unit?)
@@ -159,7 +159,7 @@ pub(super) fn written(value: f64, property: Property) -> String {
         Time => " s",
         Friction => "",
         Angle => " degrees",
-        Energy => " J",
+        Energy | EnergyLost => " J",
         Momentum => " kg m/s",
     };
     format!("{}{unit}", format!("{value:.2e}").parse::<f64>().unwrap_or(value))

@@ -1,6 +1,6 @@
 //! A schema with its reader: sentences in, the calls that ran out.
 
-use super::{Call, Derived, derive};
+use super::{Call, Derived, derive, run_ons};
 use crate::english::kin::Relation;
 use crate::logic::Atom;
 use crate::reader::{self, Chosen, Reply, Window};
@@ -38,23 +38,40 @@ impl<'a> Language<'a> {
     /// Has all these read now, since many at once are read faster.
     pub fn read_ahead(&self, passages: &[Vec<&str>]) -> Result<()> {
         let judge = &self.checker.judge;
-        reader::read(self.chosen.of_own_calls(), passages, &judge.cache, &judge.models.progress).map(drop)
+        let passages: Vec<Vec<&str>> = passages.iter().map(|sentences| self.parts(sentences).1).collect();
+        reader::read(self.chosen.of_own_calls(), &passages, &judge.cache, &judge.models.progress).map(drop)
+    }
+
+    /// What the reader is given, and the sentence that each part is of.
+    fn parts<'s>(&self, sentences: &[&'s str]) -> (Vec<usize>, Vec<&'s str>) {
+        match self.chosen {
+            Chosen::Translator(_) if self.schema.call("kin").is_some() => {
+                run_ons::parted(sentences).into_iter().unzip()
+            }
+            _ => sentences.iter().copied().enumerate().unzip(),
+        }
     }
 
     /// Each wanted sentence's index and statements, with any others that had to be read beside them.
     pub fn translate(&self, sentences: &[&str], is_wanted: impl Fn(usize) -> bool) -> Result<Vec<(usize, Statements)>> {
         let (reader, judge) = (self.chosen.of_own_calls(), &self.checker.judge);
-        let (mut windows, mut indices, mut end) = (Vec::<Window>::new(), Vec::new(), 0);
-        for window in reader.windows(sentences) {
-            let own = end..end + window.sentences.len() - window.context;
-            end = own.end;
-            if own.clone().any(&is_wanted) {
+        let (mut windows, mut indices, mut end) = (Vec::<Window>::new(), Vec::<usize>::new(), 0);
+        let (owners, parts) = self.parts(sentences);
+        for window in reader.windows(&parts) {
+            let own = &owners[end..][..window.sentences.len() - window.context];
+            end += own.len();
+            if own.iter().copied().any(&is_wanted) {
                 indices.extend(own);
                 windows.push(window);
             }
         }
         let replies = reader::read_windows(reader, &windows, &judge.cache, &judge.models.progress)?;
-        Ok(indices.into_iter().zip(run(&self.schema, &replies)?).collect())
+        let read: Vec<(usize, Statements)> = indices.into_iter().zip(run(&self.schema, &replies)?).collect();
+        let joined = |parts: &[(usize, Statements)]| {
+            let all: std::result::Result<Vec<_>, _> = parts.iter().map(|(_, calls)| calls.clone()).collect();
+            (parts[0].0, all.map(|calls| calls.concat()))
+        };
+        Ok(read.chunk_by(|a, b| a.0 == b.0).map(joined).collect())
     }
 
     /// The calls of a text that is read as one sentence.

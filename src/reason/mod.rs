@@ -4,6 +4,7 @@
 //! docs/logic.md gives what a module may derive.
 
 mod language;
+mod run_ons;
 #[cfg(test)]
 mod tests;
 
