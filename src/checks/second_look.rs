@@ -38,6 +38,8 @@ pub(crate) struct Signs {
     rule: f32,
     /// 1 if a passage lies in a dream, a memory or another strand, or a change between them has a cause.
     excused: f32,
+    #[serde(skip)]
+    is_against_premise: bool,
 }
 
 impl Signs {
@@ -45,7 +47,8 @@ impl Signs {
         let timeline = &story.timeline;
         let aside = !timeline.are_in_order(pair[0], pair[1]) || pair.iter().any(|&at| timeline.standing(at).is_some());
         let hooks = suspects::catch(story, pair).map_or(0.0, |odds| odds.clamp(-HOOK_RANGE, HOOK_RANGE));
-        Self { look: FIRM_LOOK, hooks, rule, excused: (aside || has_cause(story, pair)).into() }
+        let is_against_premise = (story.pins..story.premise).contains(&pair[0]);
+        Self { look: FIRM_LOOK, hooks, rule, excused: (aside || has_cause(story, pair)).into(), is_against_premise }
     }
 
     pub(super) fn is_of_a_rule(self) -> bool {
@@ -59,6 +62,10 @@ impl Signs {
     }
 
     fn odds(self) -> f32 {
+        // A premise is a summary, and not the prose that the hooks and the rules were weighed on. These weights are from Re3.
+        if self.is_against_premise {
+            return -1.3 + 0.6 * self.look + 1.8 * self.rule - 1.55 * self.excused;
+        }
         -1.48 + 0.63 * self.look + 0.33 * self.hooks + 6.66 * self.rule - 1.55 * self.excused
     }
 }
