@@ -66,9 +66,12 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
             let sex = fact.who().and_then(|who| story.cast.characters[who].sex);
             candidate
                 .doubt(!names::may_agree(Relation::named(&fact.value).and_then(|relation| relation.sex), sex), 0.3);
+            // A likeness is no tie.
             candidate.doubt(
-                phrases!(r"(like|as) an? (\w+ )?(son|daughter|brother|sister|father|mother)")
-                    .is_match(story.text(fact.sentence)),
+                phrases!(
+                    r"((like|as) an?|like (his|her|my|your|their)) (\w+ )?(son|daughter|brother|sister|father|mother)"
+                )
+                .is_match(story.text(fact.sentence)),
                 0.3,
             );
         }
