@@ -28,7 +28,7 @@ use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
 /// Raise it when a change here makes cached replies stale.
-const DECODING: u32 = 6;
+const DECODING: u32 = 7;
 /// The least chance of entailment.
 const ENTAILED: f32 = 0.98;
 
@@ -98,7 +98,7 @@ impl Asking {
             if values.len() > 1 && (taken.iter().any(|surer| is_taken(&surer[1..]) || is_mirrored(surer))) {
                 continue;
             }
-            let sureness = judge.judge(&individuals.text, &with_values(call, &call.says, &values))?.entailment;
+            let sureness = entailment(judge, &individuals.text, call, &values)?;
             let literal = |(argument, value): (&Argument, &String)| match argument.kind {
                 Kind::Integer => Some(value.clone()),
                 _ => individuals.restore(value, is_person(argument)).map(|value| quoted(&value)),
@@ -113,6 +113,13 @@ impl Asking {
         }
         Ok(Reading { lines, ..Reading::default() })
     }
+}
+
+/// A story is told in the past, from which the judge will not conclude the present.
+fn entailment(judge: &mut Entailment, sentence: &str, call: &Call, values: &[String]) -> Result<f32> {
+    let mut of = |says: &str| judge.judge(sentence, &with_values(call, says, values)).map(|verdict| verdict.entailment);
+    let (now, past) = (of(&call.says)?, call.says.replace(" is ", " was ").replace(" has ", " had "));
+    Ok(if now < ENTAILED && past != call.says { of(&past)? } else { now })
 }
 
 impl Reader for Asking {
