@@ -67,7 +67,7 @@ impl Judge {
     }
 
     pub fn clash(&self, pair: &[String; 2]) -> Result<Clash> {
-        self.asked(SECOND_LOOK, [&self.adapter.hash, &pair[0], &pair[1]], || {
+        self.asked(SECOND_LOOK, [&clash::folder_name(&self.adapter), &pair[0], &pair[1]], || {
             loaded(&self.clashes, || Clashes::load(&self.adapter, &self.models))?.judge(pair)
         })
     }

@@ -114,9 +114,7 @@ pub(super) fn answer(checker: &Checker, story: &Story, end: usize, question: &st
     // The model is large and slow, and cannot answer about someone whom the story never names.
     let all = words::split(question);
     let is_absent = |word: &words::Word| {
-        word.is_capitalised()
-            && !words::is_function_word(&word.lower)
-            && words::stems(word.text).iter().all(|stem| story.uses(stem, 0..end).is_empty())
+        word.may_be_a_name() && words::stems(word.text).iter().all(|stem| story.uses(stem, 0..end).is_empty())
     };
     if words::stems(question).is_empty() || all.iter().skip(1).any(is_absent) {
         return Ok(None);

@@ -1,8 +1,8 @@
-//! The speed of the embedded engine, measured as `benches/native/speed.cpp` measures llama.cpp's.
+//! The speed of embedded llama.cpp, measured as `benches/native/speed.cpp` measures a native build's.
 
 use crate::models::llama::{LanguageModel, Step};
-use crate::reader::Chosen;
-use crate::{Checker, Error, Result};
+use crate::models::{adapter::Adapter, gguf};
+use crate::{Checker, Result};
 use serde_json::{Value, json};
 use std::time::Instant;
 
@@ -11,10 +11,8 @@ const WRITTEN: usize = 32;
 const REPEATS: usize = 3;
 
 pub(crate) fn speed(checker: &Checker) -> Result<Value> {
-    let Chosen::Trained(reader, _) = &checker.chosen else {
-        return Err(Error::Input("This measures the trained reader.".into()));
-    };
-    let (file, threads) = (reader.prepare()?, checker.judge.models.threads);
+    let (adapter, threads) = (Adapter::load("translator", &checker.definitions)?, checker.judge.models.threads);
+    let file = gguf::file(&adapter.base, Some(&adapter), &checker.judge.models)?;
     let model = LanguageModel::load(&file, &checker.judge.models)?;
     let mut decoder = model.decoder(4096, threads)?;
     let mut rate = |count: usize, at_once: usize| -> Result<f64> {

@@ -3,7 +3,7 @@
 use super::output::Output;
 use crate::definitions::Definitions;
 use crate::models::adapter::Adapter;
-use crate::models::{Models, clash, entailment, extraction, gguf, mujoco, prompter, runtime, seal};
+use crate::models::{Models, clash, entailment, extraction, gguf, mujoco, prompter, runtime, seal, tree};
 use crate::{Error, Options, Result};
 use serde_json::json;
 use std::path::PathBuf;
@@ -24,19 +24,11 @@ type Fetch = Box<dyn Fn(&Models) -> Result<PathBuf>>;
 fn all(definitions: &Definitions) -> Result<Vec<(&'static str, &'static str, String, Fetch)>> {
     let (entailment, extraction) = (entailment::Manifest::load(definitions)?, extraction::Manifest::load(definitions)?);
     let judge = entailment::Manifest::of_the_question_reader(definitions)?;
-    let look = Adapter::load("second-look", definitions)?;
-    let trained = |name: &'static str, file: &str, needed_by: &'static str| {
-        let adapter = Adapter::load(file, definitions)?;
-        let folder = gguf::folder_name(&adapter.base, Some(&adapter));
-        Ok::<_, Error>((
-            name,
-            needed_by,
-            folder,
-            Box::new(move |models: &Models| gguf::file(&adapter.base, Some(&adapter), models)) as Fetch,
-        ))
-    };
-    let mut all = vec![
-        trained("reader", "fiction", "check")?,
+    let [reader, look, translator] =
+        ["fiction", "second-look", "translator"].map(|name| Adapter::load(name, definitions));
+    let (reader, look, translator) = (reader?, look?, translator?);
+    let mut all: Vec<(_, _, _, Fetch)> = vec![
+        ("reader", "check", tree::folder_name(&reader), Box::new(move |models| tree::prepare(&reader, models))),
         ("entailment", "check", entailment.folder_name(), Box::new(move |models| entailment.prepare(models))),
         ("second-look", "check", clash::folder_name(&look), Box::new(move |models| clash::prepare(&look, models))),
         (
@@ -45,7 +37,12 @@ fn all(definitions: &Definitions) -> Result<Vec<(&'static str, &'static str, Str
             runtime::ONNX_RUNTIME.folder_name(),
             Box::new(|models| runtime::ONNX_RUNTIME.library(models)),
         ),
-        trained("translator", "translator", "check; ask")?,
+        (
+            "translator",
+            "check; ask",
+            gguf::folder_name(&translator.base, Some(&translator)),
+            Box::new(move |models| gguf::file(&translator.base, Some(&translator), models)),
+        ),
         ("mujoco", "physics", mujoco::MUJOCO.folder_name(), Box::new(|models| mujoco::MUJOCO.library(models))),
         (
             "questions",

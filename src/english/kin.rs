@@ -63,3 +63,8 @@ impl Relation {
         matches!(self.tie, "parent" | "spouse") && self.sex.is_some()
     }
 }
+
+/// Whether it is a word like "aunt" or "aunts".
+pub(crate) fn is_relative(word: &super::words::Word) -> bool {
+    Relation::or_in_law(word.lower.trim_end_matches('s')).is_some()
+}

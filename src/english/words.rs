@@ -20,6 +20,10 @@ impl Word<'_> {
         self.start + self.text.len()
     }
 
+    pub fn may_be_a_name(&self) -> bool {
+        self.is_capitalised() && !is_function_word(&self.lower)
+    }
+
     /// True too in scripts that have no capitals.
     pub fn is_capitalised(&self) -> bool {
         self.text.starts_with(|first: char| first.is_alphabetic() && !first.is_lowercase())

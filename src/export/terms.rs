@@ -26,10 +26,7 @@ fn note(uses: &mut BTreeMap<String, Use>, word: &str, sentence: usize) {
 pub(super) fn of(story: &Story, is_rare: impl Fn(&str) -> bool) -> Terms {
     let (mut spellings, mut titles, mut places) = (BTreeMap::new(), BTreeMap::new(), BTreeSet::new());
     let is_a_name = |word: &words::Word| {
-        word.is_capitalised()
-            && !words::is_function_word(&word.lower)
-            && !calendar::is_calendar_word(&word.lower)
-            && !names::is_title(&word.lower)
+        word.may_be_a_name() && !calendar::is_calendar_word(&word.lower) && !names::is_title(&word.lower)
     };
     for sentence in story.premise..story.len() {
         let (text, all) = (story.text(sentence), words::split(story.text(sentence)));

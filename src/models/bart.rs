@@ -10,9 +10,6 @@ use bytemuck::cast_slice;
 use serde::Deserialize;
 use std::path::Path;
 
-/// BART's table of positions starts with two rows that it never uses.
-const FIRST_POSITION: i64 = 2;
-
 #[derive(Deserialize)]
 struct Config {
     encoder_layers: usize,
@@ -25,6 +22,8 @@ struct Config {
 pub(super) fn build(source: &Path, folder: &Path, progress: &Progress) -> Result<()> {
     let config: Config = weights::json(&source.join("config.json"))?;
     let mut bart = Layers::new(source, source, None, folder)?;
+    // Seven bits move its probabilities by more than 0.05.
+    bart.largest_weight = i8::MAX.into();
     let bar = progress.steps("Preparing the entailment model", config.encoder_layers + config.decoder_layers);
 
     let tokens = bart.graph.input("input_ids", Element::Long);
@@ -59,12 +58,12 @@ pub(super) fn build(source: &Path, folder: &Path, progress: &Progress) -> Result
     let dense = bart.linear("classification_head.dense", &decoded)?;
     let squashed = bart.graph.node("Tanh", &[&dense], &[]);
     let logits = bart.linear("classification_head.out_proj", &squashed)?;
-    bart.graph.finish(&logits, &folder.join("model.onnx"))
+    bart.graph.finish(&[&logits], &folder.join("model.onnx"))
 }
 
 impl Layers<'_> {
     fn embed(&mut self, name: &str, table: &str, tokens: &str, length: &str) -> Result<String> {
-        let positions = self.positions(&format!("{name}.embed_positions.weight"), FIRST_POSITION, length)?;
+        let positions = self.positions(&format!("{name}.embed_positions.weight"), length)?;
         let words = self.words(table, tokens);
         self.add_and_norm(&format!("{name}.layernorm_embedding"), &words, &positions)
     }

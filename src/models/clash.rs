@@ -2,6 +2,7 @@
 
 use super::adapter::Adapter;
 use super::pair::PairModel;
+use super::product::FORMAT;
 use super::{Models, deberta};
 use crate::{Error, Result};
 use serde::{Deserialize, Serialize};
@@ -23,7 +24,7 @@ pub(crate) struct Clash {
 pub(crate) struct Clashes(PairModel);
 
 pub(crate) fn folder_name(adapter: &Adapter) -> String {
-    format!("second-look-{}", adapter.hash)
+    format!("second-look-{}-{FORMAT}", adapter.hash)
 }
 
 /// The model's folder, fetched and made first if need be.

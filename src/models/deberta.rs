@@ -67,10 +67,10 @@ pub(super) fn build(source: &Path, adapter: Option<&Adapter>, folder: &Path, pro
     let dense = model.linear("pooler.dense", &state)?;
     let bent = model.graph.node("Gelu", &[&dense], &[]);
     let logits = match adapter.map(|adapter| adapter.head("verdict")).transpose()? {
-        Some(head) => model.product(&bent, &head.weight, &head.bias)?,
+        Some(head) => model.biased(&bent, head.weight, &head.bias)?,
         None => model.linear("classifier", &bent)?,
     };
-    model.graph.finish(&logits, &folder.join("model.onnx"))
+    model.graph.finish(&[&logits], &folder.join("model.onnx"))
 }
 
 fn matrix(tensor: Tensor, width: usize) -> Result<Array2<f32>> {

@@ -2,6 +2,7 @@
 
 use super::hub::Source;
 use super::pair::PairModel;
+use super::product::FORMAT;
 use super::{Models, bart, deberta, runtime};
 use crate::definitions::Definitions;
 use crate::error::OrModelError;
@@ -59,8 +60,10 @@ impl Manifest {
     }
 
     pub fn hash(&self) -> String {
-        crate::hash::of_parts([self.source.hash(), format!("{:?} {:?} {}", self.graph, self.labels, self.max_tokens)])
-            [..16]
+        crate::hash::of_parts([
+            self.source.hash(),
+            format!("{:?} {:?} {} {FORMAT}", self.graph, self.labels, self.max_tokens),
+        ])[..16]
             .to_owned()
     }
 

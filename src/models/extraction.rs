@@ -4,6 +4,7 @@ use super::hub::Source;
 use super::layers::Layers;
 use super::onnx::Element;
 use super::pair::PairModel;
+use super::product::FORMAT;
 use super::{Models, weights};
 use crate::Result;
 use crate::definitions::Definitions;
@@ -13,8 +14,6 @@ use std::path::{Path, PathBuf};
 
 const MOST_TOKENS: usize = 384;
 const LONGEST_ANSWER: usize = 14;
-/// Its table of positions starts with two rows that it never uses.
-const FIRST_POSITION: i64 = 2;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -39,7 +38,7 @@ impl Manifest {
     }
 
     pub fn folder_name(&self) -> String {
-        format!("extraction-{}", &self.source.hash()[..16])
+        format!("extraction-{}-{FORMAT}", &self.source.hash()[..16])
     }
 
     /// The model's folder, fetched and made first if need be.
@@ -60,7 +59,7 @@ fn build(source: &Path, tokenizer: &Path, folder: &Path) -> Result<()> {
     let (words, side) =
         (model.words(&table, &tokens), model.floats("roberta.embeddings.token_type_embeddings.weight")?);
     let words = model.graph.node("Add", &[&words, &side], &[]);
-    let positions = model.positions("roberta.embeddings.position_embeddings.weight", FIRST_POSITION, &length)?;
+    let positions = model.positions("roberta.embeddings.position_embeddings.weight", &length)?;
     let mut state = model.add_and_norm("roberta.embeddings.LayerNorm", &words, &positions)?;
     for layer in 0..config.num_hidden_layers {
         let name = format!("roberta.encoder.layer.{layer}");
@@ -71,7 +70,7 @@ fn build(source: &Path, tokenizer: &Path, folder: &Path) -> Result<()> {
         state = model.after_attention(&name, &state, &mixed)?;
     }
     let logits = model.linear("qa_outputs", &state)?;
-    model.graph.finish(&logits, &folder.join("model.onnx"))
+    model.graph.finish(&[&logits], &folder.join("model.onnx"))
 }
 
 impl Extractor {

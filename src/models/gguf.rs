@@ -3,6 +3,7 @@
 use super::Models;
 use super::adapter::Adapter;
 use super::hub::Source;
+use super::smollm::Config;
 use super::weights::{self, Tensor, Weights};
 use crate::error::OrModelError;
 use crate::{Error, Result};
@@ -11,20 +12,6 @@ use serde::Deserialize;
 use std::collections::HashMap;
 use std::ffi::{CStr, CString};
 use std::path::{Path, PathBuf};
-
-#[derive(Deserialize)]
-struct Config {
-    hidden_size: u32,
-    intermediate_size: u32,
-    max_position_embeddings: u32,
-    num_attention_heads: u32,
-    num_key_value_heads: u32,
-    num_hidden_layers: u32,
-    rms_norm_eps: f32,
-    rope_theta: f32,
-    bos_token_id: u32,
-    eos_token_id: u32,
-}
 
 #[derive(Deserialize)]
 struct Tokenizer {
@@ -57,7 +44,7 @@ pub(crate) fn file(base: &Source, adapter: Option<&Adapter>, models: &Models) ->
 }
 
 fn convert(base: &Path, adapter: Option<&Adapter>, output: &Path, models: &Models) -> Result<()> {
-    let config: Config = weights::json(&base.join("config.json"))?;
+    let config = Config::of(base)?;
     let mut weights = Weights::open(&base.join("model.safetensors"))?;
     let mut changes = adapter.map(Adapter::changes).transpose()?;
     let mut file = Writer::new();
@@ -65,7 +52,7 @@ fn convert(base: &Path, adapter: Option<&Adapter>, output: &Path, models: &Model
     // The output layer shares these weights.
     file.tensor("token_embd.weight", &config.widened(weights.get("model.embed_tokens.weight")?, false))?;
     file.tensor("output_norm.weight", &config.widened(weights.get("model.norm.weight")?, false))?;
-    let bar = models.progress.steps("Preparing the reader", config.num_hidden_layers as usize);
+    let bar = models.progress.steps("Preparing the language model", config.num_hidden_layers as usize);
     for layer in bar.wrap_iter(0..config.num_hidden_layers) {
         for (theirs, ours, heads) in [
             ("input_layernorm", "attn_norm", None),
@@ -156,12 +143,12 @@ fn describe(file: &mut Writer, config: &Config, tokenizer: Tokenizer) -> Result<
             (c"llama.block_count", config.num_hidden_layers),
             (c"llama.context_length", config.max_position_embeddings),
             (c"llama.embedding_length", config.width() as u32),
-            (c"llama.attention.key_length", config.hidden_size / config.num_attention_heads),
-            (c"llama.attention.value_length", config.hidden_size / config.num_attention_heads),
+            (c"llama.attention.key_length", config.head_size()),
+            (c"llama.attention.value_length", config.head_size()),
             (c"llama.feed_forward_length", config.intermediate_size),
             (c"llama.attention.head_count", config.num_attention_heads),
             (c"llama.attention.head_count_kv", config.num_key_value_heads),
-            (c"llama.rope.dimension_count", config.hidden_size / config.num_attention_heads),
+            (c"llama.rope.dimension_count", config.head_size()),
             (c"tokenizer.ggml.bos_token_id", config.bos_token_id),
             (c"tokenizer.ggml.eos_token_id", config.eos_token_id),
         ] {

@@ -1,21 +1,27 @@
-//! The layers that transformers share, as ONNX nodes with 8-bit weights, from published weights.
+//! The layers that transformers share, as ONNX nodes from published weights.
 
 use super::adapter::{Adapter, Changes};
 use super::onnx::{Builder, Element};
+use super::product::{Rounded, SEVEN_BITS};
 use super::weights::{Tensor, Weights};
 use crate::Result;
 use crate::error::OrModelError;
 use bytemuck::cast_slice;
 use half::f16;
+use std::collections::HashMap;
 use std::fs::File;
 use std::path::Path;
 
-const BLOCK: usize = 128;
+/// The tables of positions of BART and RoBERTa start with two rows that are never used.
+const FIRST_POSITION: i64 = 2;
 
 pub(super) struct Layers<'a> {
     pub graph: Builder,
     /// Of its layer norms.
     pub epsilon: f32,
+    /// As a whole number.
+    pub largest_weight: f32,
+    pub rounded: HashMap<String, Rounded>,
     weights: Weights<File>,
     changes: Option<Changes<'a>>,
 }
@@ -28,7 +34,14 @@ impl<'a> Layers<'a> {
             .or_could_not("save the model")?;
         let (weights, changes) =
             (Weights::open(&source.join("model.safetensors"))?, adapter.map(Adapter::changes).transpose()?);
-        Ok(Self { graph: Builder::new(folder)?, epsilon: 1e-5, weights, changes })
+        Ok(Self {
+            graph: Builder::new(folder)?,
+            epsilon: 1e-5,
+            largest_weight: SEVEN_BITS,
+            rounded: HashMap::new(),
+            weights,
+            changes,
+        })
     }
 
     /// The embeddings of all tokens.
@@ -43,8 +56,8 @@ impl<'a> Layers<'a> {
         self.graph.node("Cast", &[&halves], &[("to", Element::Float as i64)])
     }
 
-    pub fn positions(&mut self, name: &str, first: i64, length: &str) -> Result<String> {
-        let (all, first) = (self.floats(name)?, self.longs(&[first])?);
+    pub fn positions(&mut self, name: &str, length: &str) -> Result<String> {
+        let (all, first) = (self.floats(name)?, self.longs(&[FIRST_POSITION])?);
         let end = self.graph.node("Add", &[&first, length], &[]);
         Ok(self.graph.node("Slice", &[&all, &first, &end], &[]))
     }
@@ -70,15 +83,18 @@ impl<'a> Layers<'a> {
     }
 
     pub fn norm(&mut self, name: &str, input: &str) -> Result<String> {
-        let (scale, bias) = (self.floats(&format!("{name}.weight"))?, self.floats(&format!("{name}.bias"))?);
-        let normed = self.graph.node("LayerNormalization", &[input, &scale, &bias], &[]);
-        self.graph.set("epsilon", self.epsilon);
-        Ok(normed)
+        self.normed("LayerNormalization", name, &[input])
     }
 
     pub fn add_and_norm(&mut self, name: &str, input: &str, addend: &str) -> Result<String> {
-        let sum = self.graph.node("Add", &[input, addend], &[]);
-        self.norm(name, &sum)
+        self.normed("ms.SkipLayerNormalization", name, &[input, addend])
+    }
+
+    fn normed(&mut self, operator: &str, name: &str, inputs: &[&str]) -> Result<String> {
+        let (scale, bias) = (self.floats(&format!("{name}.weight"))?, self.floats(&format!("{name}.bias"))?);
+        let normed = self.graph.node(operator, &[inputs, &[&scale, &bias]].concat(), &[]);
+        self.graph.set("epsilon", self.epsilon);
+        Ok(normed)
     }
 
     /// The rest of a layer of BERT's family, given its input and what its attention `mixed`.
@@ -106,28 +122,12 @@ impl<'a> Layers<'a> {
 
     pub fn linear(&mut self, name: &str, input: &str) -> Result<String> {
         let (weight, bias) = (self.weight(name)?, self.bias(name)?);
-        self.product(input, &weight, &bias)
+        self.biased(input, weight, &bias)
     }
 
-    pub fn product(&mut self, input: &str, weight: &Tensor, bias: &Tensor) -> Result<String> {
-        let (outputs, inputs) = (weight.shape[0], weight.shape[1]);
-        let (mut bytes, mut steps) = (Vec::with_capacity(weight.values.len()), Vec::new());
-        for block in weight.values.chunks(BLOCK) {
-            let step = block.iter().fold(f32::MIN_POSITIVE, |most, value| value.abs().max(most)) / 127.0;
-            bytes.extend(block.iter().map(|value| ((value / step).round() + 128.0) as u8));
-            steps.push(step);
-        }
-        let bytes = self.graph.constant(Element::Byte, &[outputs, inputs / BLOCK, BLOCK], &bytes)?;
-        let steps = self.graph.constant(Element::Float, &[outputs, inputs / BLOCK], cast_slice(&steps))?;
+    pub fn biased(&mut self, input: &str, weight: Tensor, bias: &Tensor) -> Result<String> {
+        let product = self.product(input, weight)?;
         let bias = self.graph.constant(Element::Float, &bias.shape, cast_slice(&bias.values))?;
-        // Accuracy level 4 multiplies in 8 bits too, block by block.
-        let settings = [
-            ("K", inputs as i64),
-            ("N", outputs as i64),
-            ("bits", 8),
-            ("block_size", BLOCK as i64),
-            ("accuracy_level", 4),
-        ];
-        Ok(self.graph.node("ms.MatMulNBits", &[input, &bytes, &steps, "", "", &bias], &settings))
+        Ok(self.graph.node("Add", &[&product, &bias], &[]))
     }
 }

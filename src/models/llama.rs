@@ -5,7 +5,7 @@ use crate::error::OrModelError;
 use crate::progress::Progress;
 use crate::{Error, Result};
 use llama_cpp_2::context::LlamaContext;
-use llama_cpp_2::context::params::{LlamaContextParams, LlamaPoolingType};
+use llama_cpp_2::context::params::LlamaContextParams;
 use llama_cpp_2::llama_backend::LlamaBackend;
 use llama_cpp_2::llama_batch::LlamaBatch;
 use llama_cpp_2::model::params::LlamaModelParams;
@@ -17,7 +17,7 @@ use std::sync::OnceLock;
 
 pub(crate) type Token = usize;
 
-pub(crate) const SEQUENCES: usize = 96;
+const SEQUENCES: usize = super::writer::LANES;
 
 pub(crate) struct LanguageModel {
     model: LlamaModel,
@@ -33,6 +33,13 @@ pub(crate) struct Step {
 }
 
 impl Step {
+    /// For `bench`. A token that the model wrote is fed back alone in its sequence.
+    pub(super) fn count(steps: &[Self], progress: &Progress) {
+        let written = steps.chunk_by(|a, b| a.sequence == b.sequence).filter(|run| run.len() == 1).count();
+        progress.count("tokens written", written);
+        progress.count("tokens read", steps.len() - written);
+    }
+
     /// `tokens` from `position` on, with logits after the last.
     pub fn run(tokens: &[Token], position: usize, sequence: usize) -> Vec<Self> {
         let step =
@@ -151,18 +158,7 @@ impl LanguageModel {
 
     /// All its sequences together may hold `room` tokens.
     pub fn decoder(&self, room: usize, threads: usize) -> Result<Decoder<'_>> {
-        self.context(room, threads, false)
-    }
-
-    /// It keeps every token's last state, at the cost of every token's logits.
-    pub fn decoder_with_states(&self, room: usize, threads: usize) -> Result<Decoder<'_>> {
-        self.context(room, threads, true)
-    }
-
-    fn context(&self, room: usize, threads: usize, keeps_states: bool) -> Result<Decoder<'_>> {
         let settings = LlamaContextParams::default()
-            .with_embeddings(keeps_states)
-            .with_pooling_type(LlamaPoolingType::None)
             .with_n_ctx(NonZeroU32::new(room as u32))
             .with_n_batch(room as u32)
             .with_n_seq_max(SEQUENCES as u32)
@@ -187,10 +183,7 @@ impl Decoder<'_> {
                 .add(token, step.position as i32, &[step.sequence as i32], step.wants_logits)
                 .or_could_not("fit the passage")?;
         }
-        // A token that the model wrote is fed back alone in its sequence.
-        let written = steps.chunk_by(|a, b| a.sequence == b.sequence).filter(|run| run.len() == 1).count();
-        self.progress.count("tokens written", written);
-        self.progress.count("tokens read", steps.len() - written);
+        Step::count(steps, self.progress);
         self.context.decode(&mut self.batch).or_could_not("run the reader")
     }
 
@@ -208,23 +201,6 @@ impl Decoder<'_> {
             .then_some(())
             .ok_or("it is not a plain transformer")
             .or_could_not("rewind the model")
-    }
-
-    /// The probability of each token after step `index` of the last `feed`.
-    pub fn probabilities(&self, index: usize) -> Vec<f32> {
-        let logits = self.logits(index);
-        let highest = logits.iter().copied().fold(f32::MIN, f32::max);
-        // Most of the vocabulary is too unlikely to be worth an exponential.
-        let weight = |gap: f32| if gap > -14.0 { gap.exp() } else { 0.0 };
-        let mut weights: Vec<f32> = logits.iter().map(|logit| weight(logit - highest)).collect();
-        let total: f32 = weights.iter().sum();
-        weights.iter_mut().for_each(|weight| *weight /= total);
-        weights
-    }
-
-    /// The last layer's state at step `index` of the last `feed`.
-    pub fn state(&self, index: usize) -> Result<&[f32]> {
-        self.context.embeddings_ith(index as i32).or_could_not("run the reader")
     }
 
     /// Makes `to` a sequence of the first `length` tokens of `from`. No data is copied.

@@ -15,9 +15,12 @@ pub(crate) mod mujoco;
 pub(crate) mod native;
 mod onnx;
 mod pair;
+mod product;
 pub(crate) mod prompter;
 pub(crate) mod runtime;
 pub(crate) mod seal;
+mod smollm;
+pub(crate) mod tree;
 mod weights;
 pub(crate) mod writer;
 

@@ -11,6 +11,8 @@ use std::path::Path;
 pub(super) enum Element {
     Float = 1,
     Byte = 2,
+    SignedByte = 3,
+    Integer = 6,
     Long = 7,
     Half = 10,
 }
@@ -138,7 +140,7 @@ fn value(name: &str, element: Element) -> Value {
 
 impl Builder {
     pub fn new(folder: &Path) -> Result<Self> {
-        let graph = Graph { name: "entailment".into(), ..Graph::default() };
+        let graph = Graph { name: "storyworld".into(), ..Graph::default() };
         Ok(Self { graph, weights: File::create(folder.join(WEIGHTS)).or_could_not(TASK)?, written: 0 })
     }
 
@@ -191,6 +193,12 @@ impl Builder {
         output
     }
 
+    /// Gives the last operator one more output, which is also an output of the model.
+    pub fn also_give(&mut self, name: &str) {
+        self.last().output.push(name.into());
+        self.graph.output.push(value(name, Element::Float));
+    }
+
     pub fn transpose(&mut self, input: &str, order: &[i64]) -> String {
         let output = self.node("Transpose", &[input], &[]);
         self.add(Attribute { name: "perm".into(), integers: order.into(), kind: 7, ..Attribute::default() });
@@ -203,11 +211,16 @@ impl Builder {
     }
 
     fn add(&mut self, attribute: Attribute) {
-        self.graph.node.last_mut().expect("an operator comes before its settings").attribute.push(attribute);
+        self.last().attribute.push(attribute);
     }
 
-    pub fn finish(mut self, output: &str, path: &Path) -> Result<()> {
-        self.graph.output.push(value(output, Element::Float));
+    fn last(&mut self) -> &mut Node {
+        self.graph.node.last_mut().expect("an operator comes before its settings")
+    }
+
+    /// These outputs come before any others.
+    pub fn finish(mut self, outputs: &[&str], path: &Path) -> Result<()> {
+        self.graph.output.splice(..0, outputs.iter().map(|output| value(output, Element::Float)));
         let opset_import =
             [("", 21), (MICROSOFT, 1)].map(|(domain, version)| OperatorSet { domain: domain.into(), version }).into();
         std::fs::write(path, Model { ir_version: 10, graph: Some(self.graph), opset_import }.encode_to_vec())

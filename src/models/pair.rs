@@ -16,30 +16,10 @@ pub(super) struct PairModel {
 impl PairModel {
     /// A pair of more than `most_tokens` loses the start of its longer text.
     pub fn load(folder: &Path, most_tokens: usize, models: &Models) -> Result<Self> {
-        let task = format!("load the model in {} (delete that folder and it will be made again)", folder.display());
-        let session = Session::builder(runtime::environment(&runtime::library(models)?)?)
-            .or_could_not(&task)?
-            .with_intra_threads(models.threads)
-            .or_could_not(&task)?
-            // Spinning threads collapse when another process takes a core.
-            .with_intra_op_spinning(false)
-            .or_could_not(&task)?
-            // Each is passed over if the runtime was built without it, as the one that we fetch is.
-            .with_execution_providers([
-                #[cfg(feature = "cuda")]
-                ort::ep::CUDA::default().build(),
-                #[cfg(feature = "metal")]
-                ort::ep::CoreML::default().build(),
-            ])
-            .or_could_not(&task)?
-            .commit_from_file(folder.join("model.onnx"))
-            .or_could_not(&task)?;
-        let mut tokenizer = Tokenizer::from_file(folder.join("tokenizer.json")).or_could_not(&task)?;
+        let (session, mut tokenizer) = (runtime::session(folder, models.threads, models)?, runtime::tokenizer(folder)?);
         let truncation =
             TruncationParams { max_length: most_tokens, direction: TruncationDirection::Left, ..Default::default() };
-        tokenizer.with_padding(None).with_truncation(Some(truncation)).or_could_not(&task)?;
-        // Story text that spells a control token stays text.
-        tokenizer.set_encode_special_tokens(true);
+        tokenizer.with_truncation(Some(truncation)).or_could_not("limit the length of a pair")?;
         Ok(Self { session, tokenizer })
     }
 

@@ -122,7 +122,8 @@ pub(super) fn collision(
         (0..2).map(|joint| input(&inputs[order[joint]], Mass) * state[3 + joint].powi(2) / 2.0).sum::<f64>()
     };
     let (before, after) = (energy(&states[0]), energy(&states[states.len() - 1]));
-    let lost = Some(before - after).filter(|_| !bounces).unwrap_or(0.0);
+    // A loss this small is the integrator's.
+    let lost = Some(before - after).filter(|&lost| lost > 1e-3 * before).unwrap_or(0.0);
     let run = |body: usize| {
         let (joint, mut values) = (order[body], inputs[body]);
         let points: Vec<Point> =

@@ -9,12 +9,13 @@
 use super::{Line, Reading, Reply, Window, hooks};
 use crate::Result;
 use crate::models::adapter::Head;
-use crate::models::llama::{Decoder, LanguageModel, SEQUENCES, Step, Token};
+use crate::models::llama::{Step, Token};
+use crate::models::tree::Tree;
 use crate::schema::grammar::Grammar;
 use std::ops::Range;
 
-/// The tokens that the prose and all its branches may hold together.
-pub(super) const ROOM: usize = 4096;
+/// Past this many branches in a window, no side branch is taken.
+const MOST_BRANCHES: usize = 96;
 /// A line is begun, or a side branch taken, only if it is this likely.
 const LEAST: f32 = 0.12;
 /// A line that has become this unlikely is given up, with the rest of its branch.
@@ -22,14 +23,11 @@ const HOPELESS: f32 = 0.04;
 const MOST_LINES: usize = 8;
 
 pub(super) struct Writer<'a> {
-    model: &'a LanguageModel,
-    decoder: Decoder<'a>,
+    model: Tree,
     grammar: &'a Grammar,
     hooks: Head,
-    pieces: Vec<Vec<u8>>,
     /// `##`
     done: Token,
-    sequences_used: usize,
 }
 
 #[derive(Clone, Default)]
@@ -46,16 +44,8 @@ struct Branch {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(model: &'a LanguageModel, grammar: &'a Grammar, hooks: Head, threads: usize) -> Result<Self> {
-        Ok(Self {
-            model,
-            decoder: model.decoder_with_states(ROOM, threads)?,
-            grammar,
-            hooks,
-            pieces: model.pieces(),
-            done: model.tokens(b"##")[0],
-            sequences_used: 0,
-        })
+    pub fn new(model: Tree, grammar: &'a Grammar, hooks: Head) -> Result<Self> {
+        Ok(Self { done: model.tokens("##")?[0], model, grammar, hooks })
     }
 
     /// A window that does not fit is halved, so that a failure costs as few sentences as can be.
@@ -69,17 +59,15 @@ impl<'a> Writer<'a> {
     }
 
     fn try_write(&mut self, window: &Window) -> Result<Vec<Reply>> {
-        self.decoder.clear();
-        self.sequences_used = 1;
-        let (tokens, sentences) = self.prose(window);
+        self.model.clear();
+        let (tokens, sentences) = self.prose(window)?;
         let mut steps = Step::run(&tokens, 0, 0);
-        steps.iter_mut().for_each(|step| step.wants_logits = true);
-        self.decoder.feed(&steps)?;
+        sentences.iter().for_each(|words| steps[words.end].wants_logits = true);
+        let mut seen = self.model.feed(&steps)?;
         let (mut replies, mut waiting) = (Vec::new(), Vec::new());
         for (sentence, words) in sentences.into_iter().enumerate() {
-            let states =
-                words.clone().map(|at| Ok((tokens[at], self.decoder.state(at)?))).collect::<Result<Vec<_>>>()?;
-            replies.push(Ok(Reading { hooks: hooks::of(&self.hooks, states.into_iter()), ..Reading::default() }));
+            let states = words.clone().map(|at| (tokens[at], &seen[at].state[..]));
+            replies.push(Ok(Reading { hooks: hooks::of(&self.hooks, states), ..Reading::default() }));
             let branch = Branch {
                 sentence,
                 length: words.end + 1,
@@ -93,7 +81,7 @@ impl<'a> Writer<'a> {
             let mut live = Vec::new();
             for (index, branch) in waiting {
                 let sentence = branch.sentence;
-                match self.advance(branch, self.decoder.probabilities(index))? {
+                match self.advance(branch, seen[index].probabilities()) {
                     Some(branches) => live.extend(branches),
                     None => replies[sentence] = Err("the model had no token that the grammar allows".into()),
                 }
@@ -104,30 +92,30 @@ impl<'a> Writer<'a> {
             }
             let steps: Vec<Step> =
                 live.iter().flat_map(|branch| Step::run(&[branch.chosen], branch.length, branch.sequence)).collect();
-            self.decoder.feed(&steps)?;
+            seen = self.model.feed(&steps)?;
             waiting =
                 live.into_iter().map(|branch| Branch { length: branch.length + 1, ..branch }).enumerate().collect();
         }
     }
 
     /// The window's tokens, and for each sentence to be read those between its `##` and its line break.
-    fn prose(&self, window: &Window) -> (Vec<Token>, Vec<Range<usize>>) {
+    fn prose(&self, window: &Window) -> Result<(Vec<Token>, Vec<Range<usize>>)> {
         let (mut tokens, mut sentences) = (vec![self.model.start()], Vec::new());
         for text in window.sentences {
             let start = tokens.len() + 1;
-            tokens.extend(self.model.line(&format!("## {text}")));
+            tokens.extend(self.model.line(&format!("## {text}"))?);
             sentences.push(start..tokens.len() - 1);
         }
-        (tokens, sentences.split_off(window.context))
+        Ok((tokens, sentences.split_off(window.context)))
     }
 
     /// What a branch becomes with its next token: nothing if it has no more to say, two if it forks.
-    fn advance(&mut self, mut branch: Branch, mut chances: Vec<f32>) -> Result<Option<Vec<Branch>>> {
+    fn advance(&mut self, mut branch: Branch, mut chances: Vec<f32>) -> Option<Vec<Branch>> {
         if branch.written.is_empty() {
             let more = 1.0 - std::mem::take(&mut chances[self.done]);
             branch.called_for *= more;
             if branch.called_for < LEAST {
-                return Ok(Some(Vec::new()));
+                return Some(Vec::new());
             }
             chances.iter_mut().for_each(|chance| *chance /= more);
         }
@@ -136,11 +124,11 @@ impl<'a> Writer<'a> {
         ranked.sort_unstable_by(|a, b| b.1.total_cmp(&a.1));
         let so_far = branch.called_for * branch.parts.iter().skip(1).product::<f32>();
         if branch.called_for * branch.parts.iter().take(3).skip(1).product::<f32>() < HOPELESS {
-            return Ok(Some(Vec::new()));
+            return Some(Vec::new());
         }
         // The call's name comes first, and after it the first word of whom it is about.
         let is_choice = !branch.written.contains(&b' ');
-        let may_fork = is_choice && self.sequences_used < SEQUENCES;
+        let may_fork = is_choice && self.model.sequences() < MOST_BRANCHES;
 
         let mut taken = Vec::new();
         for (token, chance) in ranked {
@@ -148,8 +136,10 @@ impl<'a> Writer<'a> {
             if taken.len() >= most {
                 break;
             }
-            let written = [&branch.written[..], &self.pieces[token]].concat();
-            let Some(part) = self.grammar.part(&written).filter(|_| !self.pieces[token].is_empty()) else { continue };
+            let written = [&branch.written[..], &self.model.pieces[token]].concat();
+            let Some(part) = self.grammar.part(&written).filter(|_| !self.model.pieces[token].is_empty()) else {
+                continue;
+            };
             let mut next = Branch { written, chosen: token, ..branch.clone() };
             next.parts.resize(next.parts.len().max(part + 1), 1.0);
             next.parts[part] *= chance;
@@ -157,13 +147,11 @@ impl<'a> Writer<'a> {
                 next.lines_left = 1;
             }
             if !taken.is_empty() || branch.sequence == 0 {
-                next.sequence = self.sequences_used;
-                self.sequences_used += 1;
-                self.decoder.branch(branch.sequence, next.sequence, branch.length)?;
+                next.sequence = self.model.branch(branch.sequence, branch.length);
             }
             taken.push(next);
         }
-        Ok(Some(taken).filter(|taken| !taken.is_empty()))
+        Some(taken).filter(|taken| !taken.is_empty())
     }
 }
 

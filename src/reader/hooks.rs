@@ -38,7 +38,11 @@ pub(super) fn of<'a>(head: &Head, tokens: impl Iterator<Item = (Token, &'a [f32]
 /// The log-odds that a sentence is at odds with a later one.
 pub(crate) fn catch(earlier: &[Hook], later: &[Hook]) -> f32 {
     let odds = |one: &Hook, other: &Hook| {
-        let steps: i32 = one.as_earlier.iter().zip(&other.as_later).map(|(&a, &b)| i32::from(a) * i32::from(b)).sum();
+        // A known length lets the compiler use vector instructions.
+        let (Some(a), Some(b)) = (one.as_earlier.first_chunk::<WIDTH>(), other.as_later.first_chunk::<WIDTH>()) else {
+            return 0.0;
+        };
+        let steps: i32 = a.iter().zip(b).map(|(&a, &b)| i32::from(a) * i32::from(b)).sum();
         let bonus = if one.token == other.token { SAME_TOKEN } else { 0.0 };
         (one.weight + other.weight + steps as f32 * STEP * STEP + bonus).exp()
     };
@@ -48,6 +52,6 @@ pub(crate) fn catch(earlier: &[Hook], later: &[Hook]) -> f32 {
 #[cfg(test)]
 impl Hook {
     pub fn bare(token: Token, weight: f32) -> Self {
-        Self { token, weight, as_earlier: Vec::new(), as_later: Vec::new() }
+        Self { token, weight, as_earlier: vec![0; WIDTH], as_later: vec![0; WIDTH] }
     }
 }

@@ -1,8 +1,8 @@
 //! Has the trained reader answer a question on some sentences: it quotes a few words, then answers.
 
-use super::branches::ROOM;
 use crate::Result;
-use crate::models::llama::{LanguageModel, Step, Token};
+use crate::models::llama::{Step, Token};
+use crate::models::tree::{ROOM, Tree};
 use serde::{Deserialize, Serialize};
 
 const LONGEST_REPLY: usize = 48;
@@ -18,26 +18,24 @@ pub(crate) struct Quoted {
     pub probability: f32,
 }
 
-pub(super) fn answer(model: &LanguageModel, sentences: &[&str], question: &str) -> Result<Option<Quoted>> {
+pub(super) fn answer(mut model: Tree, sentences: &[&str], question: &str) -> Result<Option<Quoted>> {
     let mut pending = vec![model.start()];
     for line in sentences.iter().map(|text| format!("## {text}")).chain([format!("? {question}")]) {
-        pending.extend(model.line(&line));
+        pending.extend(model.line(&line)?);
     }
     if pending.len() + LONGEST_REPLY > ROOM {
         return Ok(None);
     }
-    let (mut decoder, pieces, untold) =
-        (model.decoder(ROOM, model.models.threads)?, model.pieces(), model.tokens(b"-")[0]);
+    let untold = model.tokens("-")?[0];
     let (mut written, mut length, mut is_told, mut probability) = (Vec::new(), 0, 1.0, 1.0);
     for _ in 0..LONGEST_REPLY {
-        decoder.feed(&Step::run(&pending, length, 0))?;
-        let mut chances = decoder.probabilities(pending.len() - 1);
+        let mut chances = model.feed(&Step::run(&pending, length, 0))?[pending.len() - 1].probabilities();
         if written.is_empty() {
             is_told -= std::mem::take(&mut chances[untold]);
         }
         let best: Token = (0..chances.len()).max_by(|&a, &b| chances[a].total_cmp(&chances[b])).unwrap_or(untold);
         probability *= if written.contains(&b'|') { chances[best] } else { 1.0 };
-        written.extend(&pieces[best]);
+        written.extend(&model.pieces[best]);
         if let Some(line) = written.strip_suffix(b"\n") {
             let quoted = |(words, answer): (&str, &str)| Quoted {
                 words: words.trim().into(),

@@ -5,9 +5,9 @@ use super::question::{self, Quoted};
 use super::{Reader, Reply, Window};
 use crate::Result;
 use crate::definitions::Definitions;
+use crate::models::Models;
 use crate::models::adapter::Adapter;
-use crate::models::llama::LanguageModel;
-use crate::models::{Models, gguf};
+use crate::models::tree::{self, Tree};
 use crate::schema::Schema;
 use crate::schema::grammar::Grammar;
 use crate::workers::{self, Done};
@@ -17,7 +17,7 @@ use std::path::PathBuf;
 const DECODING: u32 = 3;
 
 /// Each reads its own window, so that none waits for another, and a window's reply never depends
-/// on which others were read with it. Each needs some hundreds of megabytes.
+/// on which others were read with it. Each needs about 600 MB.
 const MOST_WORKERS: usize = 4;
 
 pub(crate) struct Trained {
@@ -36,27 +36,23 @@ impl Trained {
 
     /// The converted model, fetched and made first if need be.
     pub fn prepare(&self) -> Result<PathBuf> {
-        gguf::file(&self.adapter.base, Some(&self.adapter), &self.models)
-    }
-
-    fn model(&self) -> Result<LanguageModel> {
-        LanguageModel::load(&self.prepare()?, &self.models)
+        tree::prepare(&self.adapter, &self.models)
     }
 }
 
 impl Reader for Trained {
     fn identity(&self) -> String {
-        format!("{} {DECODING}", self.adapter.name())
+        format!("{} {DECODING}", tree::folder_name(&self.adapter))
     }
 
     fn read(&self, windows: &[&Window], answer: Done<Vec<Reply>>) -> Result<()> {
-        let model = self.model()?;
         let workers = self.models.threads.min(MOST_WORKERS);
-        let writer = || Writer::new(&model, &self.grammar, self.adapter.head("hooks")?, self.models.threads / workers);
+        let model = || Tree::load(&self.adapter, self.models.threads / workers, &self.models);
+        let writer = || Writer::new(model()?, &self.grammar, self.adapter.head("hooks")?);
         workers::each(windows, workers, writer, |writer, window| Ok(writer.write(window)), answer)
     }
 
     fn answer(&self, sentences: &[&str], question: &str) -> Result<Option<Quoted>> {
-        question::answer(&self.model()?, sentences, question)
+        question::answer(Tree::load(&self.adapter, self.models.threads, &self.models)?, sentences, question)
     }
 }

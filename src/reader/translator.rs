@@ -3,7 +3,7 @@
 use super::{Line, Reader, Reading, Reply, Window, masks};
 use crate::Result;
 use crate::definitions::Definitions;
-use crate::english::kin::Relation;
+use crate::english::kin::is_relative;
 use crate::english::{phrases, words};
 use crate::models::adapter::Adapter;
 use crate::models::llama::LanguageModel;
@@ -58,9 +58,7 @@ fn leans_on(before: &str, sentence: &str) -> bool {
     let has_pronoun = |text: &str| phrases!("he|him|his|she|her|they|their").is_match(text);
     let is_open_tie = |text: &str| {
         let all = words::split(text);
-        let is_name = |word: &&words::Word| word.is_capitalised() && !words::is_function_word(&word.lower);
-        all.iter().any(|word| Relation::or_in_law(word.lower.trim_end_matches('s')).is_some())
-            && (has_pronoun(text) || all.iter().filter(is_name).count() < 2)
+        all.iter().any(is_relative) && (has_pronoun(text) || all.iter().filter(|word| word.may_be_a_name()).count() < 2)
     };
     let is_lone_letter = matches!(&masks::names_in(sentence)[..], [only] if only.len() == 1);
     has_pronoun(sentence) || is_open_tie(sentence) || is_open_tie(before) || is_lone_letter

@@ -67,11 +67,7 @@ impl<'a> Language<'a> {
         }
         let replies = reader::read_windows(reader, &windows, &judge.cache, &judge.models.progress)?;
         let read: Vec<(usize, Statements)> = indices.into_iter().zip(run(&self.schema, &replies)?).collect();
-        let joined = |parts: &[(usize, Statements)]| {
-            let all: std::result::Result<Vec<_>, _> = parts.iter().map(|(_, calls)| calls.clone()).collect();
-            (parts[0].0, all.map(|calls| calls.concat()))
-        };
-        Ok(read.chunk_by(|a, b| a.0 == b.0).map(joined).collect())
+        Ok(read.chunk_by(|a, b| a.0 == b.0).map(|parts| (parts[0].0, joined(parts))).collect())
     }
 
     /// The calls of a text that is read as one sentence.
@@ -83,9 +79,7 @@ impl<'a> Language<'a> {
     pub fn question(&self, question: &str) -> Result<Statements> {
         // One in capitals may be taken for a heading.
         let Ok(text) = Manuscript::from_text("The question", question) else { return self.calls(question) };
-        let read: std::result::Result<Vec<_>, _> =
-            self.translate(&text.texts(), |_| true)?.into_iter().map(|(_, calls)| calls).collect();
-        Ok(read.map(|calls| calls.concat()))
+        Ok(joined(&self.translate(&text.texts(), |_| true)?))
     }
 
     /// What the schema's modules make of the statements, a question and facts that are `given` outright.
@@ -104,6 +98,11 @@ impl<'a> Language<'a> {
         }
         derive(&self.schema, told, &question, given)
     }
+}
+
+/// They fail together.
+fn joined(parts: &[(usize, Statements)]) -> Statements {
+    parts.iter().map(|(_, calls)| calls.clone()).collect::<std::result::Result<Vec<_>, _>>().map(|calls| calls.concat())
 }
 
 fn shows_sex(call: &Call) -> bool {

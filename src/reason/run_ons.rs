@@ -1,10 +1,10 @@
 //! Parts two statements of kinship that lack the full stop between them, since the translator mixes up their people.
 
-use crate::english::kin::Relation;
+use crate::english::kin::{Relation, is_relative};
 use crate::english::words::{self, Word};
 
 fn is_name(word: &Word) -> bool {
-    word.is_capitalised() && !words::is_function_word(&word.lower) && Relation::or_in_law(&word.lower).is_none()
+    word.may_be_a_name() && Relation::or_in_law(&word.lower).is_none()
 }
 
 /// The statements of all the sentences, each with the index of its own.
@@ -31,7 +31,6 @@ fn starts_afresh(sentence: &str, all: &[Word], at: usize) -> bool {
     if !is_name(name) || &sentence[last.end()..name.start] != " " {
         return false;
     }
-    let is_relative = |word: &Word| Relation::or_in_law(word.lower.trim_end_matches('s')).is_some();
     let is_a_tie =
         |words: &[Word]| words.iter().any(is_relative) && words.iter().filter(|word| is_name(word)).count() > 1;
     // "Her brother Tom Voss" is one man, unless the rest tells of someone else's relative.

@@ -31,9 +31,7 @@ pub(super) struct Individuals {
 pub(crate) fn names_in(text: &str, elsewhere: &[&str]) -> Vec<Range<usize>> {
     let all = words::split(text);
     let mut found: Vec<Range<usize>> = Vec::new();
-    for (at, word) in
-        all.iter().enumerate().filter(|(_, word)| word.is_capitalised() && !words::is_function_word(&word.lower))
-    {
+    for (at, word) in all.iter().enumerate().filter(|(_, word)| word.may_be_a_name()) {
         let opens = at == 0 || text[..word.start].ends_with('"');
         let is_common = || {
             ["ed", "ing", "ly"].iter().any(|ending| word.lower.ends_with(ending))
