@@ -130,7 +130,7 @@ fn re3_compares_like_attributes_and_bad_data_gets_its_line() {
 
 /// The small model is too weak to be right, but it can write only what the schema allows.
 #[test]
-fn an_embedded_model_writes_each_style_repeatably_and_its_file_is_served_by_llama_server() {
+fn an_embedded_model_writes_each_style_repeatably() {
     let folder = tempfile::tempdir().unwrap();
     let story = write(folder.path(), "story.txt", "Ada walked into the mill. Ada lifted the key.");
     let code = |cache: &str, more: &[&str]| {
@@ -149,8 +149,15 @@ fn an_embedded_model_writes_each_style_repeatably_and_its_file_is_served_by_llam
     let sampled = ["--model", &file, "--samples", "3", "--seed", "5"];
     assert_eq!(code("second", &sampled), code("third", &sampled));
     assert_refused(&mut command(folder.path(), &["world", &story, "--model", &story]), "not a GGUF file");
+}
 
-    let url = dead_address();
+#[test]
+fn a_converted_file_is_served_by_llama_server() {
+    let folder = tempfile::tempdir().unwrap();
+    let one = write(folder.path(), "one.txt", "Ada walked into the mill.");
+    // This converts it.
+    json_of(&mut command(folder.path(), &["world", &one, "--schema", "babi", "--shots", "1", "--model", SMALL]));
+    let (file, url) = (small_model(), dead_address());
     let program = std::env::var("LLAMA_SERVER").unwrap_or_else(|_| "llama-server".into());
     let mut server = std::process::Command::new(program);
     server.args([
@@ -175,7 +182,6 @@ fn an_embedded_model_writes_each_style_repeatably_and_its_file_is_served_by_llam
             .is_ok_and(|reply| reply.status().is_success())
     };
     (0..600).take_while(|_| !is_up()).for_each(|_| std::thread::sleep(std::time::Duration::from_millis(100)));
-    let one = write(folder.path(), "one.txt", "Ada walked into the mill.");
     let served = ["world", &one, "--schema", "babi", "--shots", "1", "--endpoint", &url, "--format", "json"];
     let [with_key, without] =
         [KEY, ""].map(|key| run(command(&folder.path().join(key), &served).env("STORYWORLD_API_KEY", key)));

@@ -22,8 +22,8 @@ struct Config {
 pub(super) fn build(source: &Path, folder: &Path, progress: &Progress) -> Result<()> {
     let config: Config = weights::json(&source.join("config.json"))?;
     let mut bart = Layers::new(source, source, None, folder)?;
-    // Seven bits move its probabilities by more than 0.05.
-    bart.largest_weight = i8::MAX.into();
+    // Seven bits move its probabilities by up to 0.07.
+    bart.needs_eight_bits = true;
     let bar = progress.steps("Preparing the entailment model", config.encoder_layers + config.decoder_layers);
 
     let tokens = bart.graph.input("input_ids", Element::Long);

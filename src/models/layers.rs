@@ -2,7 +2,7 @@
 
 use super::adapter::{Adapter, Changes};
 use super::onnx::{Builder, Element};
-use super::product::{Rounded, SEVEN_BITS};
+use super::product::Rounded;
 use super::weights::{Tensor, Weights};
 use crate::Result;
 use crate::error::OrModelError;
@@ -19,8 +19,8 @@ pub(super) struct Layers<'a> {
     pub graph: Builder,
     /// Of its layer norms.
     pub epsilon: f32,
-    /// As a whole number.
-    pub largest_weight: f32,
+    /// Weights have 7 otherwise.
+    pub needs_eight_bits: bool,
     pub rounded: HashMap<String, Rounded>,
     weights: Weights<File>,
     changes: Option<Changes<'a>>,
@@ -37,7 +37,7 @@ impl<'a> Layers<'a> {
         Ok(Self {
             graph: Builder::new(folder)?,
             epsilon: 1e-5,
-            largest_weight: SEVEN_BITS,
+            needs_eight_bits: false,
             rounded: HashMap::new(),
             weights,
             changes,

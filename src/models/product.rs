@@ -16,9 +16,6 @@ pub(super) const FORMAT: &str = if KEEPS_FLOATS { "f1" } else { "i1" };
 
 /// This many neighbouring values are rotated together.
 const BLOCK: usize = 64;
-/// Without VNNI, x86 adds two products in 16 bits. Larger weights could overflow that, and get a slower kernel there.
-pub(super) const SEVEN_BITS: f32 = 64.0;
-
 /// The nodes of a state in bytes, and of each token's largest value.
 pub(super) type Rounded = [String; 2];
 
@@ -48,17 +45,20 @@ impl Layers<'_> {
             return Ok(self.graph.node("MatMul", &[input, &floats], &[]));
         }
         weight.values.chunks_mut(BLOCK).for_each(rotate);
+        // Without VNNI, x86 adds two signed products in 16 bits, which weights past 64 could overflow. Unsigned ones are slower.
+        let (element, largest, offset) =
+            if self.needs_eight_bits { (Element::Byte, 127.0, 128.0) } else { (Element::SignedByte, 64.0, 0.0) };
         let (mut whole, mut steps) = (Vec::with_capacity(weight.values.len()), Vec::new());
         for row in weight.values.chunks(inputs) {
-            let step = row.iter().fold(f32::MIN_POSITIVE, |most, value| value.abs().max(most)) / self.largest_weight;
-            whole.extend(row.iter().map(|value| (value / step).round() as i8));
+            let step = row.iter().fold(f32::MIN_POSITIVE, |most, value| value.abs().max(most)) / largest;
+            whole.extend(row.iter().map(|value| ((value / step).round() + offset) as i16 as u8));
             steps.push(step);
         }
-        let whole =
-            self.graph.constant(Element::SignedByte, &[inputs, outputs], cast_slice(&transposed(&whole, inputs)))?;
+        let whole = self.graph.constant(element, &[inputs, outputs], &transposed(&whole, inputs))?;
+        let offset = self.graph.constant(element, &[], &[offset as u8])?;
         let steps = self.graph.constant(Element::Float, &[outputs], cast_slice(&steps))?;
         let ([bytes, largest], [step, zero]) = (self.round(input, inputs)?, self.byte_scale()?);
-        let product = self.graph.node("ms.MatMulIntegerToFloat", &[&bytes, &whole, &step, &steps, &zero], &[]);
+        let product = self.graph.node("ms.MatMulIntegerToFloat", &[&bytes, &whole, &step, &steps, &zero, &offset], &[]);
         Ok(self.graph.node("Mul", &[&product, &largest], &[]))
     }
 

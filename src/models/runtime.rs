@@ -51,9 +51,6 @@ pub(super) fn session(folder: &Path, threads: usize, models: &Models) -> Result<
         // Spinning threads collapse when another process takes a core.
         .with_intra_op_spinning(false)
         .or_could_not(&task)?
-        // Keeps weights of 8 bits from overflowing on processors without VNNI.
-        .with_precise_qmm()
-        .or_could_not(&task)?
         // It would keep a plan for each length of text.
         .with_memory_pattern(false)
         .or_could_not(&task)?

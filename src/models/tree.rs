@@ -28,6 +28,7 @@ pub(crate) fn folder_name(adapter: &Adapter) -> String {
 
 /// The model's folder, fetched and made first if need be.
 pub(crate) fn prepare(adapter: &Adapter, models: &Models) -> Result<PathBuf> {
+    super::llama::check_processor()?;
     models.once(&folder_name(adapter), |draft| {
         smollm::build(&adapter.base.fetch(&models.progress)?, adapter, draft, &models.progress)
     })

@@ -13,6 +13,8 @@ pub(crate) const ROOM: usize = 6144;
 pub(crate) const LANES: usize = 48;
 /// The whole vocabulary is searched only if a rule refuses all of this many likeliest tokens.
 const LIKELIEST: usize = 64;
+/// So many tokens are read again, since sharing them is not worth a smaller batch.
+const FEW: usize = 8;
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub(crate) struct Sampling {
@@ -99,7 +101,10 @@ impl<'a> Writer<'a> {
         done: Done<Result<Written>>,
     ) -> Result<()> {
         let longest = prompts.iter().map(Vec::len).max().unwrap_or(0) + most_tokens;
-        let mut free: Vec<usize> = (0..(ROOM / longest.max(1)).clamp(1, LANES)).collect();
+        // What all the prompts open with takes room only once.
+        let common = prompts.windows(2).map(|pair| shared(&pair[0], &pair[1])).min().unwrap_or(0).saturating_sub(FEW);
+        let mut free: Vec<usize> =
+            (0..(ROOM.saturating_sub(common) / (longest - common).max(1)).clamp(1, LANES)).collect();
         let (mut waiting, mut in_lane) = (prompts.iter().cloned().enumerate(), [0; LANES]);
         while !free.is_empty() {
             for (lane, (index, prompt)) in free.drain(..).zip(&mut waiting) {
@@ -192,8 +197,7 @@ impl<'a> Writer<'a> {
         let (&last, prompt) = prompt.split_last().filter(|_| fits).ok_or_else(too_long)?;
         let mut kept = shared(&self.lanes[lane], prompt);
         let (more, donor) = (0..LANES).map(|at| (shared(&self.lanes[at], prompt), at)).max().unwrap_or_default();
-        // A few tokens are not worth a smaller batch.
-        if more > kept + 8 {
+        if more > kept + FEW {
             let unseen: Vec<Step> =
                 self.pending.extract_if(.., |step| step.sequence == donor && !step.wants_logits).collect();
             if !unseen.is_empty() {
