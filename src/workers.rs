@@ -6,7 +6,6 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 /// Takes each result as it comes, with the index of its item. An error ends the work.
 pub(crate) type Done<'a, R> = &'a mut dyn FnMut(usize, R) -> Result<()>;
 
-/// Items that are under way at the first error are still handed over.
 pub(crate) fn each<T: Sync, R: Send, Tools>(
     items: &[T],
     workers: usize,
@@ -14,18 +13,32 @@ pub(crate) fn each<T: Sync, R: Send, Tools>(
     work: impl Fn(&mut Tools, &T) -> Result<R> + Sync,
     done: Done<R>,
 ) -> Result<()> {
-    let (next, (results, arrivals)) = (AtomicUsize::new(0), std::sync::mpsc::channel());
-    let stop = || next.store(items.len(), Ordering::Relaxed);
-    let serve = |results: std::sync::mpsc::Sender<(usize, R)>| {
-        let mut tools = tools().inspect_err(|_| stop())?;
-        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        for index in indices.take_while(|&index| index < items.len()) {
-            let _ = results.send((index, work(&mut tools, &items[index]).inspect_err(|_| stop())?));
+    let serve = |indices: &mut dyn Iterator<Item = usize>, give: &mut dyn FnMut(usize, R)| {
+        let mut tools = tools()?;
+        for index in indices {
+            give(index, work(&mut tools, &items[index])?);
         }
         Ok(())
     };
+    share(items.len(), workers, serve, done)
+}
+
+/// Each thread takes indices as it is ready for them. Items that are under way at the first error are still handed over.
+pub(crate) fn share<R: Send>(
+    count: usize,
+    workers: usize,
+    serve: impl Fn(&mut dyn Iterator<Item = usize>, &mut dyn FnMut(usize, R)) -> Result<()> + Sync,
+    done: Done<R>,
+) -> Result<()> {
+    let (next, (results, arrivals)) = (AtomicUsize::new(0), std::sync::mpsc::channel());
+    let stop = || next.store(count, Ordering::Relaxed);
+    let serve = |results: std::sync::mpsc::Sender<(usize, R)>| {
+        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        let mut give = |index, result| drop(results.send((index, result)));
+        serve(&mut indices.take_while(|&index| index < count), &mut give).inspect_err(|_| stop())
+    };
     std::thread::scope(|scope| {
-        let senders = vec![results; workers.min(items.len())];
+        let senders = vec![results; workers.min(count)];
         let threads: Vec<_> = senders.into_iter().map(|results| scope.spawn(|| serve(results))).collect();
         let mut outcome = Ok(());
         for (index, result) in arrivals {

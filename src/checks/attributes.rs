@@ -65,7 +65,7 @@ pub(super) fn conflicts(case: &Case, facts: &[&Fact], weigh: impl Fn(&Fact, &Fac
             format!("{}'s {}: first \"{}\", later \"{}\".", owner(earlier), attribute.name, earlier.value, later.value);
         let mut candidate = Candidate::new(&earlier.name, &[earlier, later], message, rule);
         candidate.confidence *= weigh(earlier, later) * second_look(case.story, earlier, later);
-        if candidate.confidence > 0.1 && earlier.sentence != later.sentence {
+        if candidate.confidence > 0.1 && earlier.sentence != later.sentence && case.has_hope(&candidate) {
             let sureness = exclude(case, earlier, later)?;
             candidate.confidence *= sureness;
             candidate.proof.push(format!("\"{}\" contradicts \"{}\" ({sureness:.2})", earlier.value, later.value));

@@ -75,8 +75,10 @@ fn does_it_after_all(case: &Case, denial: &Fact) -> Result<Vec<Candidate>> {
             let message = format!("{} does what was ruled out: \"{}\".", denial.name, denial.value);
             let mut candidate =
                 Candidate::new(&denial.name, &[denial, &done], message, "nothing between them makes it possible");
-            candidate.confidence *=
-                case.checker.judge.verdict(&story.naming(who, sentence), &denial.says)?.contradiction;
+            if case.has_hope(&candidate) {
+                candidate.confidence *=
+                    case.checker.judge.verdict(&story.naming(who, sentence), &denial.says)?.contradiction;
+            }
             candidate.excuse(learns, 0.3);
             candidates.push(candidate);
         }

@@ -215,7 +215,7 @@ fn second_look(case: &Case, rule: &str, earlier: &Fact, later: &Fact) -> Result<
             words::share_a_word(from, to) || words::head(from).is_some_and(|head| words::find(second, &head).is_some()),
             0.3,
         );
-        if candidate.confidence > 0.3 {
+        if candidate.confidence > 0.3 && case.has_hope(&candidate) {
             let verdict = case.checker.judge.verdict(
                 &format!("{} is in the {from}.", words::capitalised(name)),
                 &format!("{} is in the {to}.", words::capitalised(name)),

@@ -104,7 +104,7 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
                 && !phrases!("then|later|afterwards?|next").is_match(story.text(used.sentence)),
             0.7,
         );
-        if candidate.confidence > 0.15 && parting.sentence != used.sentence {
+        if candidate.confidence > 0.15 && parting.sentence != used.sentence && case.has_hope(&candidate) {
             candidate.confidence *= really_parts(case, parting)? * really_uses(case, head, used)?;
             candidates.push(candidate);
         }

@@ -13,8 +13,8 @@ use std::collections::HashSet;
 
 /// A rule's candidate that is weaker than this is not worth the time.
 const LEAST_FOR_RULE: f32 = 0.05;
-/// Nor is a suspect that would stay under this confidence even after a firm second look.
-const LEAST_FOR_SUSPECT: f32 = 0.3;
+/// Nor is any that would stay under this confidence even after a firm second look.
+const LEAST_HOPE: f32 = 0.3;
 const FIRM_LOOK: f32 = 3.0;
 /// Past this, the hooks are surer only that two sentences are on one matter.
 const HOOK_RANGE: f32 = 5.0;
@@ -43,12 +43,17 @@ pub(crate) struct Signs {
 }
 
 impl Signs {
+    /// With a firm look, and no excuse.
+    fn at_best(story: &Story, pair: [usize; 2], rule: f32) -> Self {
+        let hooks = suspects::catch(story, pair).map_or(0.0, |odds| odds.clamp(-HOOK_RANGE, HOOK_RANGE));
+        let is_against_premise = (story.pins..story.premise).contains(&pair[0]);
+        Self { look: FIRM_LOOK, hooks, rule, excused: 0.0, is_against_premise }
+    }
+
     fn of(story: &Story, pair: [usize; 2], rule: f32) -> Self {
         let timeline = &story.timeline;
         let aside = !timeline.are_in_order(pair[0], pair[1]) || pair.iter().any(|&at| timeline.standing(at).is_some());
-        let hooks = suspects::catch(story, pair).map_or(0.0, |odds| odds.clamp(-HOOK_RANGE, HOOK_RANGE));
-        let is_against_premise = (story.pins..story.premise).contains(&pair[0]);
-        Self { look: FIRM_LOOK, hooks, rule, excused: (aside || has_cause(story, pair)).into(), is_against_premise }
+        Self { excused: (aside || has_cause(story, pair)).into(), ..Self::at_best(story, pair, rule) }
     }
 
     pub(super) fn is_of_a_rule(self) -> bool {
@@ -70,11 +75,23 @@ impl Signs {
     }
 }
 
+impl Case<'_> {
+    /// Whether a rule's candidate, as sure as it is so far, could yet be reported. If not, no model need be asked about it.
+    pub(super) fn has_hope(&self, candidate: &Candidate) -> bool {
+        let [one, other] = ends(candidate);
+        let signs = Signs::at_best(self.story, [one.min(other), one.max(other)], candidate.confidence);
+        candidate.needs_no_look
+            || signs.confidence(self.story) >= LEAST_HOPE.min(self.checker.options.min_confidence as f32)
+    }
+}
+
 /// The rules' candidates and one more for each suspect pair, with their confidence settled.
 pub(super) fn weigh(case: &Case, mut candidates: Vec<Candidate>) -> Result<Vec<Candidate>> {
     let story = case.story;
     let excused: HashSet<[usize; 2]> = candidates.iter().filter(|candidate| candidate.is_excused).map(ends).collect();
-    candidates.retain(|candidate| candidate.confidence >= LEAST_FOR_RULE && may_conflict(story, candidate));
+    candidates.retain(|candidate| {
+        candidate.confidence >= LEAST_FOR_RULE && may_conflict(story, candidate) && case.has_hope(candidate)
+    });
     for candidate in &mut candidates {
         candidate.signs = Signs::of(story, ends(candidate), candidate.confidence);
         candidate.signs.excused = candidate.signs.excused.max(candidate.is_excused.into());
@@ -85,11 +102,15 @@ pub(super) fn weigh(case: &Case, mut candidates: Vec<Candidate>) -> Result<Vec<C
         signs: Signs::of(story, pair, 0.0),
         ..Candidate::default()
     };
-    let suspects = suspects::pairs(story)
+    // In a long story only the firmest catch has hope. Against a premise the hooks do not count.
+    let has_hope =
+        |hooks: &f32| Signs { look: FIRM_LOOK, hooks: *hooks, ..Signs::default() }.confidence(story) >= LEAST_HOPE;
+    let hopeless = (-HOOK_RANGE as i8..=HOOK_RANGE as i8).map(f32::from).rfind(|hooks| !has_hope(hooks));
+    let suspects = suspects::pairs(story, hopeless.filter(|_| story.premise == story.pins))
         .into_iter()
         .filter(|pair| !raised.contains(pair) && !excused.contains(pair))
         .map(suspect);
-    candidates.extend(suspects.filter(|candidate| candidate.signs.confidence(story) >= LEAST_FOR_SUSPECT));
+    candidates.extend(suspects.filter(|candidate| candidate.signs.confidence(story) >= LEAST_HOPE));
 
     // The likeliest first, since findings are shown as they are confirmed.
     candidates.sort_by(|a, b| b.signs.odds().total_cmp(&a.signs.odds()));

@@ -20,7 +20,7 @@ const LEAST: f32 = -7.0;
 
 /// In log-odds; `None` if either sentence has no hooks.
 pub(super) fn catch(story: &Story, [earlier, later]: [usize; 2]) -> Option<f32> {
-    Some(hooks::catch(hooks_of(story, earlier), hooks_of(story, later))).filter(|odds| *odds > f32::NEG_INFINITY)
+    hooks::catch(hooks_of(story, earlier), hooks_of(story, later), f32::MIN)
 }
 
 fn hooks_of(story: &Story, sentence: usize) -> &[Hook] {
@@ -40,7 +40,8 @@ fn keys(story: &Story, sentence: usize) -> BTreeSet<Key> {
     people.flat_map(|who| hooks_of(story, sentence).iter().map(move |hook| (hook.token, who))).collect()
 }
 
-pub(super) fn pairs(story: &Story) -> Vec<[usize; 2]> {
+/// The best first, and none that catches less than `least`.
+pub(super) fn pairs(story: &Story, least: Option<f32>) -> Vec<[usize; 2]> {
     let mut index: HashMap<Key, Vec<usize>> = HashMap::new();
     let mut ranked: Vec<(f32, [usize; 2])> = Vec::new();
     for later in 0..story.len() {
@@ -56,8 +57,8 @@ pub(super) fn pairs(story: &Story) -> Vec<[usize; 2]> {
             .collect();
         others.sort_unstable();
         others.dedup();
-        let scored = others.into_iter().filter_map(|earlier| Some((catch(story, [earlier, later])?, [earlier, later])));
-        ranked.extend(scored.filter(|(odds, _)| *odds >= LEAST));
+        let odds = |earlier| hooks::catch(hooks_of(story, earlier), hooks_of(story, later), least.unwrap_or(LEAST));
+        ranked.extend(others.into_iter().filter_map(|earlier| Some((odds(earlier)?, [earlier, later]))));
         keys.into_iter().for_each(|key| index.entry(key).or_default().push(later));
     }
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -87,7 +88,7 @@ mod tests {
             let hook = if [3, 590].contains(&sentence) { Hook::bare(7, 0.0) } else { Hook::bare(1, -2.0) };
             reply.as_mut().unwrap().hooks.push(hook);
         }
-        let pairs = super::pairs(&story);
+        let pairs = super::pairs(&story, None);
         assert!(pairs[0] == [3, 590] && pairs.len() < 200, "{pairs:?}");
     }
 }

@@ -25,6 +25,7 @@ pub(crate) struct LanguageModel {
 }
 
 /// A token at its place in a sequence.
+#[derive(Clone, Copy)]
 pub(crate) struct Step {
     pub token: Token,
     pub position: usize,

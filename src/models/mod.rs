@@ -9,6 +9,7 @@ pub(crate) mod entailment;
 pub(crate) mod extraction;
 pub(crate) mod gguf;
 pub(crate) mod hub;
+pub(crate) mod lane;
 mod layers;
 pub(crate) mod llama;
 pub(crate) mod mujoco;

@@ -199,6 +199,13 @@ impl Builder {
         self.graph.output.push(value(name, Element::Float));
     }
 
+    /// Cuts the second axis into parts of the given `sizes`.
+    pub fn split(&mut self, input: &str, sizes: &str, parts: usize) -> Vec<String> {
+        let name = self.node("Split", &[input, sizes], &[("axis", 1)]);
+        self.last().output = (0..parts).map(|part| format!("{name}_{part}")).collect();
+        self.last().output.clone()
+    }
+
     pub fn transpose(&mut self, input: &str, order: &[i64]) -> String {
         let output = self.node("Transpose", &[input], &[]);
         self.add(Attribute { name: "perm".into(), integers: order.into(), kind: 7, ..Attribute::default() });

@@ -1,7 +1,8 @@
 //! A SmolLM2 model as an ONNX graph, built from the published weights, in which the caller says what each token may see.
 //!
-//! It takes `tokens`, their `positions`, a `mask` that is added to their attention, the `rows` whose logits are wanted, and each layer's
-//! keys and values so far. It gives those logits, every token's last state, and the keys and values with the new ones added.
+//! It takes the `tokens` of all lanes, their `counts`, and the `rows` whose logits are wanted. For each lane it takes their positions, a mask
+//! that is added to their attention, and each layer's keys and values so far. It gives those logits, every token's last state, and the keys
+//! and values with the new ones added.
 
 use super::adapter::Adapter;
 use super::layers::Layers;
@@ -13,6 +14,10 @@ use crate::progress::Progress;
 use bytemuck::cast_slice;
 use serde::Deserialize;
 use std::path::Path;
+
+/// So many texts share one pass over the weights, which is most of the cost of writing a token. Each has attention
+/// nodes of its own, and all else works token by token, so no bit of a text's result depends on the others.
+pub(crate) const LANES: usize = 3;
 
 #[derive(Deserialize)]
 pub(super) struct Config {
@@ -39,8 +44,12 @@ impl Config {
 }
 
 /// The names under which a layer's keys or values go in and come out.
-pub(super) fn memory_names(index: u32) -> [String; 2] {
-    ["past", "present"].map(|when| format!("{when}{index}"))
+pub(super) fn memory_names(lane: usize, index: u32) -> [String; 2] {
+    ["past", "present"].map(|when| format!("{when}{lane}_{index}"))
+}
+
+pub(super) fn lane_names(lane: usize) -> [String; 4] {
+    ["positions", "last", "total", "mask"].map(|what| format!("{what}{lane}"))
 }
 
 pub(super) fn build(source: &Path, adapter: &Adapter, folder: &Path, progress: &Progress) -> Result<()> {
@@ -50,9 +59,11 @@ pub(super) fn build(source: &Path, adapter: &Adapter, folder: &Path, progress: &
         .or_could_not("save the model")?;
     let mut model = Layers::new(source, source, Some(adapter), folder)?;
     model.epsilon = config.rms_norm_eps;
-    let [tokens, positions, rows] = ["tokens", "positions", "rows"].map(|name| model.graph.input(name, Element::Long));
-    let [last, total] = ["last", "total"].map(|name| model.graph.input(name, Element::Integer));
-    let mask = model.graph.input("mask", Element::Float);
+    let [tokens, counts, rows] = ["tokens", "counts", "rows"].map(|name| model.graph.input(name, Element::Long));
+    let elements = [Element::Long, Element::Integer, Element::Integer, Element::Float];
+    for (name, element) in (0..LANES).flat_map(|lane| lane_names(lane).into_iter().zip(elements)) {
+        model.graph.input(&name, element);
+    }
     let (cosines, sines) = (model.angles(&config, f64::cos)?, model.angles(&config, f64::sin)?);
     let settings = [
         ("num_heads", config.num_attention_heads.into()),
@@ -72,11 +83,16 @@ pub(super) fn build(source: &Path, adapter: &Adapter, folder: &Path, progress: &
         }
         let width = config.hidden_size as usize;
         let packed = model.product(&normed, Tensor { shape: vec![values.len() / width, width], values })?;
-        let memory = [2 * layer, 2 * layer + 1].map(memory_names);
-        let [keys, values] = memory.each_ref().map(|[past, _]| model.graph.input(past, Element::Float));
-        let inputs = [&packed[..], "", "", &keys, &values, &last, &total, &cosines, &sines, &positions, &mask];
-        let mixed = model.graph.node("ms.GroupQueryAttention", &inputs, &settings);
-        memory.iter().for_each(|[_, present]| model.graph.also_give(present));
+        let mut mixed = Vec::new();
+        for (lane, packed) in model.graph.split(&packed, &counts, LANES).iter().enumerate() {
+            let [positions, last, total, mask] = lane_names(lane);
+            let memory = [2 * layer, 2 * layer + 1].map(|index| memory_names(lane, index));
+            let [keys, values] = memory.each_ref().map(|[past, _]| model.graph.input(past, Element::Float));
+            let inputs = [&packed[..], "", "", &keys, &values, &last, &total, &cosines, &sines, &positions, &mask];
+            mixed.push(model.graph.node("ms.GroupQueryAttention", &inputs, &settings));
+            memory.iter().for_each(|[_, present]| model.graph.also_give(present));
+        }
+        let mixed = model.graph.node("Concat", &mixed.iter().map(String::as_str).collect::<Vec<_>>(), &[("axis", 1)]);
         let attended = model.unbiased(&format!("{name}.self_attn.o_proj"), &mixed)?;
         state = model.graph.node("Add", &[&state, &attended], &[]);
         state = model.gated(&name, &state)?;

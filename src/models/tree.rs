@@ -1,29 +1,23 @@
-//! The trained reader's model in ONNX Runtime. Its text is a tree: sequences branch off, and share what went before.
+//! The trained reader's model in ONNX Runtime. It reads a few texts at once, each in a lane of its own.
 
 use super::adapter::Adapter;
+use super::lane::Lane;
 use super::llama::{Step, Token};
 use super::product::FORMAT;
-use super::smollm::{self, Config};
+use super::smollm::{self, Config, LANES};
 use super::{Models, runtime};
 use crate::Result;
 use crate::error::OrModelError;
 use crate::progress::Progress;
-use ort::memory::Allocator;
 use ort::session::Session;
-use ort::value::{DynValue, Tensor};
+use ort::value::Tensor;
 use std::path::PathBuf;
 use tokenizers::Tokenizer;
 
-/// The tokens that all sequences may hold together.
-pub(crate) const ROOM: usize = 4096;
-/// Tokens read in one run. More would no longer fit the processor's cache.
-const AT_ONCE: usize = 192;
-/// Added to the attention for a token of another branch.
-const UNSEEN: f32 = -1e9;
 const TASK: &str = "run the reader";
 
 pub(crate) fn folder_name(adapter: &Adapter) -> String {
-    format!("reader-{}-{FORMAT}", adapter.hash)
+    format!("reader-{}-{FORMAT}-{LANES}", adapter.hash)
 }
 
 /// The model's folder, fetched and made first if need be.
@@ -37,14 +31,12 @@ pub(crate) fn prepare(adapter: &Adapter, models: &Models) -> Result<PathBuf> {
 pub(crate) struct Tree {
     /// The bytes of every token. A control token has none.
     pub pieces: Vec<Vec<u8>>,
+    /// A lane is cleared before its first use, and after a failure.
+    pub lanes: [Lane; LANES],
     session: Session,
     tokenizer: Tokenizer,
     config: Config,
     progress: Progress,
-    /// Each layer's keys and values for the `size` tokens so far, and each sequence's places among those.
-    memory: Vec<DynValue>,
-    size: usize,
-    sequences: Vec<Vec<usize>>,
 }
 
 /// What the model made of one step.
@@ -88,9 +80,7 @@ impl Tree {
             tokenizer,
             config: Config::of(&folder)?,
             progress: models.progress.clone(),
-            memory: Vec::new(),
-            size: 0,
-            sequences: vec![Vec::new()],
+            lanes: Default::default(),
         })
     }
 
@@ -108,67 +98,69 @@ impl Tree {
         Ok([self.tokens(text)?, self.tokens("\n")?].concat())
     }
 
-    /// Leaves only sequence 0, and that empty.
-    pub fn clear(&mut self) {
-        (self.memory, self.size, self.sequences) = (Vec::new(), 0, vec![Vec::new()]);
-    }
-
-    pub fn sequences(&self) -> usize {
-        self.sequences.len()
-    }
-
-    /// A new sequence, of the first `length` tokens of `from`.
-    pub fn branch(&mut self, from: usize, length: usize) -> usize {
-        self.sequences.push(self.sequences[from][..length].to_vec());
-        self.sequences.len() - 1
-    }
-
-    /// After a failure it must be cleared.
+    /// Reads in the first lane.
     pub fn feed(&mut self, steps: &[Step]) -> Result<Vec<Seen>> {
-        (self.size + steps.len() <= ROOM).then_some(()).ok_or("it is too long").or_could_not("fit the passage")?;
-        Step::count(steps, &self.progress);
-        let mut seen = Vec::new();
-        for steps in steps.chunks(steps.len().div_ceil(steps.len().div_ceil(AT_ONCE).max(1)).max(1)) {
-            seen.extend(self.run(steps).or_could_not(TASK)?);
+        self.lanes[0].queue(steps)?;
+        loop {
+            self.run()?;
+            if let Some(seen) = self.lanes[0].take() {
+                return Ok(seen);
+            }
         }
-        Ok(seen)
     }
 
-    fn run(&mut self, steps: &[Step]) -> ort::Result<Vec<Seen>> {
-        let (count, total) = (steps.len(), self.size + steps.len());
-        let mut mask = vec![UNSEEN; count * total];
-        for ((step, row), place) in steps.iter().zip(mask.chunks_mut(total)).zip(self.size..) {
-            self.sequences[step.sequence].push(place);
-            self.sequences[step.sequence].iter().for_each(|&seen| row[seen] = 0.0);
+    /// Takes each lane one run further. One that has nothing queued is cleared.
+    pub fn run(&mut self) -> Result<()> {
+        let next = self.lanes.each_mut().map(|lane| lane.waiting.pop_front());
+        next.iter().flatten().for_each(|steps| Step::count(steps, &self.progress));
+        // The graph wants a token in every lane.
+        let filler = Step { token: self.start(), position: 0, sequence: 0, wants_logits: false };
+        let mut steps = Vec::new();
+        for (lane, next) in self.lanes.iter_mut().zip(next) {
+            steps.push(next.unwrap_or_else(|| {
+                lane.clear();
+                vec![filler]
+            }));
         }
-        let longs = |of: fn(&Step) -> usize| steps.iter().map(|step| of(step) as i64).collect::<Vec<_>>();
+        self.try_run(&steps).or_could_not(TASK)
+    }
+
+    fn try_run(&mut self, steps: &[Vec<Step>]) -> ort::Result<()> {
+        let mut binding = self.session.create_binding()?;
+        let longs = |values: Vec<usize>, shape: &[usize]| {
+            Tensor::from_array((shape.to_vec(), values.into_iter().map(|value| value as i64).collect::<Vec<_>>()))
+        };
+        let all = steps.concat();
         // The last row keeps the list from being empty.
-        let rows: Vec<i64> =
-            (0..count).filter(|&at| steps[at].wants_logits || at + 1 == count).map(|at| at as i64).collect();
-        let mut inputs: Vec<(String, DynValue)> = vec![
-            ("tokens".into(), Tensor::from_array(([1, count], longs(|step| step.token)))?.into()),
-            ("positions".into(), Tensor::from_array(([1, count], longs(|step| step.position)))?.into()),
-            ("rows".into(), Tensor::from_array(([rows.len()], rows.clone()))?.into()),
-            ("last".into(), Tensor::from_array(([1], vec![total as i32 - 1]))?.into()),
-            ("total".into(), Tensor::from_array(([1], vec![total as i32]))?.into()),
-            ("mask".into(), Tensor::from_array(([1, 1, count, total], mask))?.into()),
-        ];
-        let names: Vec<_> = (0..2 * self.config.num_hidden_layers).map(smollm::memory_names).collect();
-        let empty = [1, self.config.num_key_value_heads as usize, 0, self.config.head_size() as usize];
-        let mut memory = std::mem::take(&mut self.memory).into_iter();
-        for [past, _] in &names {
-            let nothing = || Tensor::<f32>::new(&Allocator::default(), empty).map(DynValue::from);
-            inputs.push((past.clone(), memory.next().map_or_else(nothing, Ok)?));
+        let rows: Vec<usize> = (0..all.len()).filter(|&at| all[at].wants_logits || at + 1 == all.len()).collect();
+        binding.bind_input("tokens", &longs(all.iter().map(|step| step.token).collect(), &[1, all.len()])?)?;
+        binding.bind_input("rows", &longs(rows.clone(), &[rows.len()])?)?;
+        binding.bind_input("counts", &longs(steps.iter().map(Vec::len).collect(), &[LANES])?)?;
+        let device = ort::memory::MemoryInfo::default();
+        let names: Vec<String> = self.session.outputs()[..2].iter().map(|output| output.name().into()).collect();
+        names.iter().try_for_each(|name| binding.bind_output_to_device(name, &device))?;
+        for (at, (lane, steps)) in self.lanes.iter_mut().zip(steps).enumerate() {
+            let (mask, count) = (lane.place(steps, &self.config)?, steps.len());
+            let [positions, last, total, seeing] = smollm::lane_names(at);
+            binding.bind_input(positions, &longs(steps.iter().map(|step| step.position).collect(), &[1, count])?)?;
+            binding.bind_input(last, &Tensor::from_array(([1], vec![lane.size as i32 - 1]))?)?;
+            binding.bind_input(total, &Tensor::from_array(([1], vec![lane.size as i32]))?)?;
+            binding.bind_input(seeing, &Tensor::from_array(([1, 1, count, lane.size], mask))?)?;
+            for (index, memory) in (0..).zip(&mut lane.memory) {
+                let [past, present] = smollm::memory_names(at, index);
+                binding.bind_input(past, &*memory)?;
+                binding.bind_output(present, memory)?;
+            }
         }
 
-        let mut outputs = self.session.run(inputs)?;
-        let states = outputs[1].try_extract_tensor::<f32>()?.1.chunks(self.config.hidden_size as usize);
+        let outputs = self.session.run_binding(&binding)?;
+        let states = outputs[&names[1][..]].try_extract_tensor::<f32>()?.1.chunks(self.config.hidden_size as usize);
         let mut seen: Vec<Seen> = states.map(|state| Seen { state: state.into(), logits: Vec::new() }).collect();
-        for (row, logits) in rows.iter().zip(outputs[0].try_extract_tensor::<f32>()?.1.chunks(self.pieces.len())) {
-            seen[*row as usize].logits = logits.into();
-        }
-        (self.memory, self.size) = (names.iter().filter_map(|[_, present]| outputs.remove(present)).collect(), total);
-        Ok(seen)
+        let logits = outputs[&names[0][..]].try_extract_tensor::<f32>()?.1.chunks(self.pieces.len());
+        rows.iter().zip(logits).for_each(|(&row, logits)| seen[row].logits = logits.into());
+        let mut seen = seen.into_iter();
+        self.lanes.iter_mut().zip(steps).for_each(|(lane, steps)| lane.seen.extend(seen.by_ref().take(steps.len())));
+        Ok(())
     }
 }
 
@@ -192,8 +184,9 @@ mod tests {
 
         let fork = tokens.len() - 3;
         let trunk = [&tokens[..fork], &tree.tokens(" Italy is Rome, and so on.").unwrap()].concat();
+        tree.lanes[0].clear();
         tree.feed(&Step::run(&trunk, 0, 0)).unwrap();
-        let branch = tree.branch(0, fork);
+        let branch = tree.lanes[0].branch(0, fork);
         let ours = tree.feed(&Step::run(&tokens[fork..], fork, branch)).unwrap().pop().unwrap().probabilities();
         let mut decoder = theirs.decoder(64, 1).unwrap();
         decoder.feed(&Step::run(&tokens, 0, 0)).unwrap();

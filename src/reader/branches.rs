@@ -10,7 +10,7 @@ use super::{Line, Reading, Reply, Window, hooks};
 use crate::Result;
 use crate::models::adapter::Head;
 use crate::models::llama::{Step, Token};
-use crate::models::tree::Tree;
+use crate::models::tree::{Seen, Tree};
 use crate::schema::grammar::Grammar;
 use std::ops::Range;
 
@@ -28,6 +28,16 @@ pub(super) struct Writer<'a> {
     hooks: Head,
     /// `##`
     done: Token,
+}
+
+/// A window that is under way.
+struct Draft {
+    tokens: Vec<Token>,
+    /// Where its sentences lie among the tokens, until they have been read.
+    sentences: Vec<Range<usize>>,
+    replies: Vec<Reply>,
+    /// Each with the index of the step that it waits for.
+    waiting: Vec<(usize, Branch)>,
 }
 
 #[derive(Clone, Default)]
@@ -48,26 +58,66 @@ impl<'a> Writer<'a> {
         Ok(Self { done: model.tokens("##")?[0], model, grammar, hooks })
     }
 
-    /// A window that does not fit is halved, so that a failure costs as few sentences as can be.
-    pub fn write(&mut self, window: &Window) -> Vec<Reply> {
-        let wanted = window.sentences.len() - window.context;
-        match self.try_write(window) {
-            Ok(replies) => replies,
-            Err(cause) if wanted == 1 => vec![Err(cause.to_string())],
-            Err(_) => window.halves().iter().flat_map(|half| self.write(half)).collect(),
+    /// Gives each window's replies with its index. One that does not fit is halved, so that a failure costs as few sentences as can be.
+    pub fn write(
+        &mut self,
+        windows: &mut dyn Iterator<Item = (usize, Window)>,
+        give: &mut dyn FnMut(usize, Vec<Reply>),
+    ) {
+        let mut drafts: Vec<Option<(usize, Window, Draft)>> = self.model.lanes.iter().map(|_| None).collect();
+        let mut failed = Vec::new();
+        loop {
+            // One lane at a time reads prose, and the others write alongside.
+            let is_reading = drafts.iter().flatten().any(|(.., draft)| draft.replies.is_empty());
+            if let Some(lane) = drafts.iter().position(Option::is_none).filter(|_| !is_reading)
+                && let Some((index, window)) = windows.next()
+            {
+                match self.begin(lane, &window) {
+                    Ok(draft) => drafts[lane] = Some((index, window, draft)),
+                    Err(cause) => failed.push((index, window, cause.to_string())),
+                }
+                continue;
+            }
+            if drafts.iter().all(Option::is_none) {
+                break;
+            }
+            let ran = self.model.run().map_err(|cause| cause.to_string());
+            for (lane, slot) in drafts.iter_mut().enumerate() {
+                let Some((index, window, mut draft)) = slot.take() else { continue };
+                match ran.clone().and_then(|()| self.go_on(lane, &mut draft).map_err(|cause| cause.to_string())) {
+                    Ok(true) => *slot = Some((index, window, draft)),
+                    Ok(false) => give(index, draft.replies),
+                    Err(cause) => {
+                        self.model.lanes[lane].clear();
+                        failed.push((index, window, cause));
+                    }
+                }
+            }
+        }
+        for (index, window, cause) in failed {
+            let mut halves = [vec![Err(cause)], Vec::new()];
+            if window.sentences.len() - window.context > 1 {
+                self.write(&mut window.halves().into_iter().enumerate(), &mut |half, replies| halves[half] = replies);
+            }
+            give(index, halves.concat());
         }
     }
 
-    fn try_write(&mut self, window: &Window) -> Result<Vec<Reply>> {
-        self.model.clear();
+    fn begin(&mut self, lane: usize, window: &Window) -> Result<Draft> {
         let (tokens, sentences) = self.prose(window)?;
         let mut steps = Step::run(&tokens, 0, 0);
         sentences.iter().for_each(|words| steps[words.end].wants_logits = true);
-        let mut seen = self.model.feed(&steps)?;
-        let (mut replies, mut waiting) = (Vec::new(), Vec::new());
-        for (sentence, words) in sentences.into_iter().enumerate() {
-            let states = words.clone().map(|at| (tokens[at], &seen[at].state[..]));
-            replies.push(Ok(Reading { hooks: hooks::of(&self.hooks, states), ..Reading::default() }));
+        self.model.lanes[lane].clear();
+        self.model.lanes[lane].queue(&steps)?;
+        Ok(Draft { tokens, sentences, replies: Vec::new(), waiting: Vec::new() })
+    }
+
+    /// Chooses each branch's next token, if the model has seen the last. Says whether there is more to do.
+    fn go_on(&mut self, lane: usize, draft: &mut Draft) -> Result<bool> {
+        let Some(seen) = self.model.lanes[lane].take() else { return Ok(true) };
+        for (sentence, words) in draft.sentences.drain(..).enumerate() {
+            let states = words.clone().map(|at| (draft.tokens[at], &seen[at].state[..]));
+            draft.replies.push(Ok(Reading { hooks: hooks::of(&self.hooks, states), ..Reading::default() }));
             let branch = Branch {
                 sentence,
                 length: words.end + 1,
@@ -75,27 +125,23 @@ impl<'a> Writer<'a> {
                 lines_left: MOST_LINES,
                 ..Branch::default()
             };
-            waiting.push((words.end, branch));
+            draft.waiting.push((words.end, branch));
         }
-        loop {
-            let mut live = Vec::new();
-            for (index, branch) in waiting {
-                let sentence = branch.sentence;
-                match self.advance(branch, seen[index].probabilities()) {
-                    Some(branches) => live.extend(branches),
-                    None => replies[sentence] = Err("the model had no token that the grammar allows".into()),
-                }
+        let mut live = Vec::new();
+        for (index, branch) in draft.waiting.drain(..) {
+            let sentence = branch.sentence;
+            match self.advance(lane, branch, &seen[index]) {
+                Some(branches) => live.extend(branches),
+                None => draft.replies[sentence] = Err("the model had no token that the grammar allows".into()),
             }
-            live.retain_mut(|branch| finish_line(self.grammar, branch, &mut replies[branch.sentence]));
-            if live.is_empty() {
-                return Ok(replies);
-            }
-            let steps: Vec<Step> =
-                live.iter().flat_map(|branch| Step::run(&[branch.chosen], branch.length, branch.sequence)).collect();
-            seen = self.model.feed(&steps)?;
-            waiting =
-                live.into_iter().map(|branch| Branch { length: branch.length + 1, ..branch }).enumerate().collect();
         }
+        live.retain_mut(|branch| finish_line(self.grammar, branch, &mut draft.replies[branch.sentence]));
+        let steps: Vec<Step> =
+            live.iter().flat_map(|branch| Step::run(&[branch.chosen], branch.length, branch.sequence)).collect();
+        self.model.lanes[lane].queue(&steps)?;
+        draft.waiting =
+            live.into_iter().map(|branch| Branch { length: branch.length + 1, ..branch }).enumerate().collect();
+        Ok(!steps.is_empty())
     }
 
     /// The window's tokens, and for each sentence to be read those between its `##` and its line break.
@@ -110,7 +156,8 @@ impl<'a> Writer<'a> {
     }
 
     /// What a branch becomes with its next token: nothing if it has no more to say, two if it forks.
-    fn advance(&mut self, mut branch: Branch, mut chances: Vec<f32>) -> Option<Vec<Branch>> {
+    fn advance(&mut self, lane: usize, mut branch: Branch, seen: &Seen) -> Option<Vec<Branch>> {
+        let mut chances = seen.probabilities();
         if branch.written.is_empty() {
             let more = 1.0 - std::mem::take(&mut chances[self.done]);
             branch.called_for *= more;
@@ -128,7 +175,7 @@ impl<'a> Writer<'a> {
         }
         // The call's name comes first, and after it the first word of whom it is about.
         let is_choice = !branch.written.contains(&b' ');
-        let may_fork = is_choice && self.model.sequences() < MOST_BRANCHES;
+        let may_fork = is_choice && self.model.lanes[lane].sequences() < MOST_BRANCHES;
 
         let mut taken = Vec::new();
         for (token, chance) in ranked {
@@ -147,7 +194,7 @@ impl<'a> Writer<'a> {
                 next.lines_left = 1;
             }
             if !taken.is_empty() || branch.sequence == 0 {
-                next.sequence = self.model.branch(branch.sequence, branch.length);
+                next.sequence = self.model.lanes[lane].branch(branch.sequence, branch.length);
             }
             taken.push(next);
         }

@@ -54,6 +54,16 @@ fn is_misplaced(update: &Update, sentence: &str) -> bool {
     }
 }
 
+/// "Eighteen years on the island" and "the third year of the war" count something other than a life.
+fn is_a_stretch(sentence: &str, number: &numbers::Number) -> bool {
+    let (before, after) = (sentence[..number.range.start].trim_end(), sentence[number.range.end..].trim_start());
+    let is_of_a_life = phrases!(r"^(years?|winters|summers) (old(er)?|young(er)?|of (\w+ )?(age|life))")
+        .is_match(after)
+        || phrases!("(aged?|of|at|his|her|my|your|was|is|am|only|barely|just)$").is_match(before)
+            && !phrases!("^years? (of|since|ago|before|after|later)").is_match(after);
+    phrases!("^(years?|months?|weeks?|days?)").is_match(after) && !is_of_a_life
+}
+
 fn copied(update: &mut Update, sentence: &str) -> f32 {
     let stems = words::stems(sentence);
     let share = |value: &str| {
@@ -69,7 +79,7 @@ fn copied(update: &mut Update, sentence: &str) -> f32 {
         ("age", _) => {
             let stated: Vec<String> = numbers::all(sentence)
                 .iter()
-                .filter(|number| number.value < 130)
+                .filter(|number| number.value < 130 && !is_a_stretch(sentence, number))
                 .map(|number| number.value.to_string())
                 .collect();
             match &stated[..] {
@@ -132,6 +142,14 @@ mod tests {
         assert_eq!(grounded("look", &["Ann", "eyes", "blue"], "Her green eyes narrowed.").0, 0.0);
         assert_eq!(grounded("age", &["Tom", "52"], "He was five-and-twenty.").1, "25");
         assert_eq!(grounded("age", &["Tom", "52"], "He was old.").0, 0.0);
+        for (sentence, support) in [
+            ("He had lived there nine years.", 0.0),
+            ("It was the ninth year of his exile.", 0.0),
+            ("He was a boy of nine years.", 1.0),
+            ("Tom, nine years old, ran in.", 1.0),
+        ] {
+            assert_eq!(grounded("age", &["Tom", "9"], sentence).0, support, "{sentence}");
+        }
         assert!(
             grounded("look", &["watch", "material", "leather"], "The watch hung from an old leather strap.").0 < 0.1
         );

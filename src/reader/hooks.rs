@@ -35,18 +35,21 @@ pub(super) fn of<'a>(head: &Head, tokens: impl Iterator<Item = (Token, &'a [f32]
     weighed.into_iter().take(MOST).map(hook).collect()
 }
 
-/// The log-odds that a sentence is at odds with a later one.
-pub(crate) fn catch(earlier: &[Hook], later: &[Hook]) -> f32 {
+/// The log-odds that a sentence is at odds with a later one, if they reach `least`.
+pub(crate) fn catch(earlier: &[Hook], later: &[Hook], least: f32) -> Option<f32> {
     let odds = |one: &Hook, other: &Hook| {
         // A known length lets the compiler use vector instructions.
         let (Some(a), Some(b)) = (one.as_earlier.first_chunk::<WIDTH>(), other.as_later.first_chunk::<WIDTH>()) else {
-            return 0.0;
+            return f32::NEG_INFINITY;
         };
         let steps: i32 = a.iter().zip(b).map(|(&a, &b)| i32::from(a) * i32::from(b)).sum();
         let bonus = if one.token == other.token { SAME_TOKEN } else { 0.0 };
-        (one.weight + other.weight + steps as f32 * STEP * STEP + bonus).exp()
+        one.weight + other.weight + steps as f32 * STEP * STEP + bonus
     };
-    earlier.iter().flat_map(|one| later.iter().map(move |other| odds(one, other))).sum::<f32>().ln()
+    let all = || earlier.iter().flat_map(|one| later.iter().map(move |other| odds(one, other)));
+    // Few pairs are worth the exponentials.
+    let most = all().fold(f32::NEG_INFINITY, f32::max) + ((MOST * MOST) as f32).ln();
+    (most >= least).then(|| all().map(f32::exp).sum::<f32>().ln()).filter(|odds| *odds >= least)
 }
 
 #[cfg(test)]

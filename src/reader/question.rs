@@ -1,8 +1,9 @@
 //! Has the trained reader answer a question on some sentences: it quotes a few words, then answers.
 
 use crate::Result;
+use crate::models::lane::ROOM;
 use crate::models::llama::{Step, Token};
-use crate::models::tree::{ROOM, Tree};
+use crate::models::tree::Tree;
 use serde::{Deserialize, Serialize};
 
 const LONGEST_REPLY: usize = 48;
@@ -26,6 +27,7 @@ pub(super) fn answer(mut model: Tree, sentences: &[&str], question: &str) -> Res
     if pending.len() + LONGEST_REPLY > ROOM {
         return Ok(None);
     }
+    model.lanes[0].clear();
     let untold = model.tokens("-")?[0];
     let (mut written, mut length, mut is_told, mut probability) = (Vec::new(), 0, 1.0, 1.0);
     for _ in 0..LONGEST_REPLY {
