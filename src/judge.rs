@@ -6,6 +6,7 @@ use crate::models::Models;
 use crate::models::adapter::Adapter;
 use crate::models::clash::{self, Clash, Clashes};
 use crate::models::entailment::{Entailment, Manifest, Verdict};
+use crate::models::extraction::{self, Extractor};
 use crate::store::Cache;
 use crate::{Result, hash};
 use serde::{Serialize, de::DeserializeOwned};
@@ -14,6 +15,7 @@ use std::cell::{RefCell, RefMut};
 /// What `bench` calls a model's time, its questions, and those that were not in the cache.
 const ENTAILMENT: [&str; 3] = ["entailment model", "entailments asked", "entailments run"];
 const SECOND_LOOK: [&str; 3] = ["second look model", "second looks asked", "second looks run"];
+const EXTRACTION: [&str; 3] = ["extraction model", "extractions asked", "extractions run"];
 
 pub(crate) struct Judge {
     pub manifest: Manifest,
@@ -23,6 +25,8 @@ pub(crate) struct Judge {
     /// For `bench`: a pair that is not in the cache is passed without being read.
     pub is_dry: bool,
     manifest_hash: String,
+    extraction: extraction::Manifest,
+    extractor: RefCell<Option<Extractor>>,
     entailment: RefCell<Option<Entailment>>,
     clashes: RefCell<Option<Clashes>>,
 }
@@ -35,10 +39,12 @@ fn loaded<T>(slot: &RefCell<Option<T>>, load: impl FnOnce() -> Result<T>) -> Res
 impl Judge {
     pub fn new(definitions: &Definitions, models: Models, cache: Cache) -> Result<Self> {
         let (manifest, adapter) = (Manifest::load(definitions)?, Adapter::load("second-look", definitions)?);
-        let (entailment, clashes) = Default::default();
+        let (entailment, clashes, extractor) = Default::default();
         Ok(Self {
             manifest_hash: manifest.hash(),
             manifest,
+            extraction: extraction::Manifest::load(definitions)?,
+            extractor,
             adapter,
             models,
             cache,
@@ -54,7 +60,7 @@ impl Judge {
         self.clashes.swap(&other.clashes);
     }
 
-    /// Fetches and converts both models, if need be.
+    /// Fetches and converts the two models of `check`, if need be.
     pub fn prepare(&self) -> Result<()> {
         self.manifest.prepare(&self.models)?;
         clash::prepare(&self.adapter, &self.models).map(drop)
@@ -69,6 +75,14 @@ impl Judge {
     pub fn clash(&self, pair: &[String; 2]) -> Result<Clash> {
         self.asked(SECOND_LOOK, [&clash::folder_name(&self.adapter), &pair[0], &pair[1]], || {
             loaded(&self.clashes, || Clashes::load(&self.adapter, &self.models))?.judge(pair)
+        })
+    }
+
+    /// The words of `text` that best answer a question, and their log-odds against there being no answer.
+    pub fn extract(&self, question: &str, text: &str) -> Result<Option<(String, f32)>> {
+        self.asked(EXTRACTION, [&self.extraction.folder_name(), question, text], || {
+            let mut model = loaded(&self.extractor, || Extractor::load(&self.extraction, &self.models))?;
+            Ok(model.answer(question, text)?.map(|(span, odds)| (text[span].to_owned(), odds)))
         })
     }
 

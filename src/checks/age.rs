@@ -80,6 +80,10 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
                 r"when (he|she|I|you|\w+) (was|were)|since|until|by the time|look(ed|s)|seem(ed|s)|might|would|ago|at the age of"
             );
             candidate.doubt(is_not_now.is_match(story.clause(age)), 0.55);
+            // "In her third year" may be at a school, in a post or in exile.
+            let stated = numbers::all(story.text(age.sentence));
+            let is_ordinal = stated.iter().any(|number| number.is_ordinal && number.value.to_string() == age.value);
+            candidate.excuse(is_ordinal && !phrases!("age|birthday").is_match(story.text(age.sentence)), 0.3);
         }
         // "At nine he took up the cello" places an event in a life, and moves the story there.
         let is_milestone = |fact: &Fact| {
@@ -127,6 +131,10 @@ mod tests {
         passes(
             r#"Odile was sixteen. | world.age("Odile", 16)
                At nine she had broken her arm. | past.age("Odile", 9)"#,
+        );
+        passes(
+            r#"Odile was twenty-one. | world.age("Odile", 21)
+               She was in her third year. | world.age("Odile", 3)"#,
         );
     }
 

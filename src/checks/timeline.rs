@@ -1,7 +1,7 @@
 use super::{Candidate, Case, Check};
 use crate::Result;
 use crate::english::calendar::Jump;
-use crate::english::phrases;
+use crate::english::{phrases, word_set, words};
 use crate::logic::Program;
 use crate::story::Story;
 use crate::world::{Fact, Standing};
@@ -71,6 +71,7 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
         let is_own_jump = phrases!("(^|that was |and |then )(in|by|on)").is_match(story.text(later.sentence))
             && story.timeline.jumps[later.sentence].is_none();
         candidate.doubt(is_own_jump && !is_same_day, 0.4);
+        candidate.excuse(conflict.events[1] % 2 == DATES && !is_same_day && is_a_new_entry(story, earlier, later), 0.4);
         candidate.doubt(later.sentence - earlier.sentence > 120, 0.55);
         // The second look knows neither an invented calendar nor a date that is only in the bible.
         let is_unseen = |fact: &Fact| {
@@ -81,6 +82,18 @@ fn find(case: &Case) -> Result<Vec<Candidate>> {
         candidates.push(candidate);
     }
     Ok(candidates)
+}
+
+/// As in a journal, a day of the month that heads its clause moves the story on. It cannot take it back a few days.
+fn is_a_new_entry(story: &Story, earlier: &Fact, later: &Fact) -> bool {
+    let [from, to] = [earlier, later].map(|fact| story.timeline.calendar.days_of_year(&fact.value).unwrap_or_default());
+    let text = story.text(later.sentence);
+    let before = text.find(&later.value).map_or(text, |at| words::clause_before(text, at));
+    let joins = word_set!("and but then on the which was");
+    to.0 == to.1
+        && !(from.0 - 30..from.0).contains(&to.0)
+        && story.timeline.jumps[later.sentence].is_none()
+        && words::split(before).iter().all(|word| joins.contains(&word.lower[..]))
 }
 
 /// "Tomorrow is Friday", where the reader recorded only "tomorrow".
@@ -96,7 +109,7 @@ fn named_days(story: &Story) -> Vec<Fact> {
 /// "Since Saturday" and "by June" are not the scene's own date.
 fn is_today(story: &Story, fact: &Fact) -> bool {
     let text = story.text(fact.sentence);
-    let before = text.find(&fact.value).map_or(text, |at| crate::english::words::clause_before(text, at));
+    let before = text.find(&fact.value).map_or(text, |at| words::clause_before(text, at));
     let says_today = phrases!("(to-?day|to-?morrow|it) is|it's").is_match(before);
     let is_other_day = phrases!("since|until|till|last|every|due|would|will|had|previous|coming").is_match(before);
     (fact.standing == Standing::Narrated || (fact.standing == Standing::Said && says_today))
@@ -123,6 +136,15 @@ mod tests {
         passes(
             r#"It rained all Monday. | world.time("Monday")
                Thursday was fine. | world.time("Thursday")"#,
+        );
+    }
+
+    #[test]
+    fn a_journal_may_skip_days() {
+        passes(
+            r#"May 2: I dug the well. | world.time("May 2")
+               The next day it filled.
+               June 10: The well is dry. | world.time("June 10")"#,
         );
     }
 

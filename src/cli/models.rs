@@ -46,7 +46,7 @@ fn all(definitions: &Definitions) -> Result<Vec<(&'static str, &'static str, Str
         ("mujoco", "physics", mujoco::MUJOCO.folder_name(), Box::new(|models| mujoco::MUJOCO.library(models))),
         (
             "questions",
-            "a schema's own calls",
+            "a schema's own calls; ask's last resort",
             extraction.folder_name(),
             Box::new(move |models| extraction.prepare(models)),
         ),

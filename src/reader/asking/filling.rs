@@ -3,10 +3,11 @@
 use super::individuals::Individuals;
 use crate::Result;
 use crate::english::kin::Relation;
-use crate::english::{numbers, phrases, words};
+use crate::english::{numbers, phrases, word_set, words};
 use crate::models::extraction::Extractor;
 use crate::schema::questions::Template;
 use crate::schema::{Argument, Call, Kind};
+use std::ops::Range;
 
 /// In log-odds against there being no answer. One of a call's answers must be sure, and none hopeless.
 const SURE: f32 = 2.5;
@@ -23,9 +24,31 @@ pub(super) fn is_person(argument: &Argument) -> bool {
     matches!(&argument.kind, Kind::Concepts(concepts) if concepts.iter().any(|concept| concept == "character"))
 }
 
+fn is_time(argument: &Argument) -> bool {
+    phrases!("year|date|period|time|when|day|month").is_match(&argument.name)
+}
+
+/// An answer with the small words that belong to it: the "up" of "broken up", and the "in" of a time if the call's sentence has none.
+fn whole(call: &Call, argument: &Argument, text: &str, span: Range<usize>) -> Option<String> {
+    let particle = phrases!(r"^ (up|down|off|out)(?:[,.;]| in | at | by | for )").captures(&text[span.end..]);
+    let answer =
+        format!("{}{}", &text[span.clone()], particle.map_or_else(String::new, |found| format!(" {}", &found[1])));
+    let before = call.says.split(&format!("{{{}}}", argument.name)).next().unwrap_or_default();
+    if !is_time(argument) || !before.ends_with("} ") {
+        return Some(answer);
+    }
+    let when = word_set!("in during after before until since from between throughout as when while on at for");
+    let [own, earlier] = [words::split(&answer).into_iter().next(), words::split(&text[..span.start]).pop()]
+        .map(|word| word.filter(|word| when.contains(&word.lower[..])));
+    match (own, earlier) {
+        (Some(own), _) => Some(own.lower.clone() + &answer[own.end()..]),
+        (_, Some(earlier)) => Some(format!("{} {answer}", earlier.lower)),
+        _ => Some(answer.clone()).filter(|answer| answer.contains(' ')),
+    }
+}
+
 /// An answer as a value of the argument's type, if it can be one.
 fn typed(argument: &Argument, answer: &str, individuals: &Individuals) -> Option<String> {
-    let is_time = phrases!("year|date|period|time|when|day|month").is_match(&argument.name);
     let is_year = phrases!(r"\d{4}").is_match(answer);
     match &argument.kind {
         Kind::Integer => numbers::all(answer).first().map(|number| number.value.to_string()),
@@ -36,7 +59,7 @@ fn typed(argument: &Argument, answer: &str, individuals: &Individuals) -> Option
         _ if argument.name == "year" && numbers::all(answer).iter().all(|number| number.value < 2) && !is_year => None,
         _ if Relation::named(answer).is_some() != (argument.name == "relation") => None,
         _ => Some(answer.strip_prefix("to ").unwrap_or(answer).to_owned())
-            .filter(|_| is_time || !is_year || argument.name == "value"),
+            .filter(|_| is_time(argument) || !is_year || argument.name == "value"),
     }
 }
 
@@ -86,7 +109,10 @@ fn one_by_one(
     for Template { argument, text } in templates {
         let answer = model.answer(&with_values(call, text, &filled.values), &of.text)?;
         let Some((span, odds)) = answer.filter(|(_, odds)| *odds >= HOPELESS) else { return Ok(None) };
-        let Some(mut value) = typed(&call.arguments[*argument], &of.text[span], of) else { return Ok(None) };
+        let answer = whole(call, &call.arguments[*argument], &of.text, span);
+        let Some(mut value) = answer.and_then(|answer| typed(&call.arguments[*argument], &answer, of)) else {
+            return Ok(None);
+        };
         // A question that is asked before the rest is known may draw out two arguments at once.
         for known in filled.values.iter_mut().skip(usize::from(call.has_subject())).filter(|known| !known.is_empty()) {
             if known.contains(&value) {

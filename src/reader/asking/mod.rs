@@ -28,9 +28,11 @@ use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
 /// Raise it when a change here makes cached replies stale.
-const DECODING: u32 = 7;
+const DECODING: u32 = 8;
 /// The least chance of entailment.
 const ENTAILED: f32 = 0.98;
+/// The same, that a call tells what its `about` says. It parts an office from a trade.
+const TO_THE_POINT: f32 = 0.25;
 
 pub(crate) struct Asking {
     schema: Schema,
@@ -104,7 +106,9 @@ impl Asking {
                 _ => individuals.restore(value, is_person(argument)).map(|value| quoted(&value)),
             };
             let literals = call.arguments.iter().zip(&values).map(literal).collect::<Option<Vec<_>>>();
-            if let Some(literals) = literals.filter(|all| sureness >= ENTAILED && !all[1..].contains(&all[0])) {
+            if let Some(literals) = literals.filter(|all| sureness >= ENTAILED && !all[1..].contains(&all[0]))
+                && is_to_the_point(judge, call, &values)?
+            {
                 let standing = call.standings.iter().find(|one| *one == "world").unwrap_or(&call.standings[0]);
                 let code = format!("{standing}.{}({})", call.name, literals.join(", "));
                 lines.push(Line { code, called_for: sureness, parts: Vec::new() });
@@ -122,9 +126,15 @@ fn entailment(judge: &mut Entailment, sentence: &str, call: &Call, values: &[Str
     Ok(if now < ENTAILED && past != call.says { of(&past)? } else { now })
 }
 
+fn is_to_the_point(judge: &mut Entailment, call: &Call, values: &[String]) -> Result<bool> {
+    let Some((first, rest)) = call.about.split_once(' ') else { return Ok(true) };
+    let point = format!("This tells {} {}.", first.to_lowercase(), rest.trim_end_matches('.'));
+    Ok(judge.judge(&with_values(call, &call.says, values), &point)?.entailment >= TO_THE_POINT)
+}
+
 impl Reader for Asking {
     fn identity(&self) -> String {
-        let models = [self.extraction.source.hash(), self.entailment.hash(), self.prompter.name.clone()];
+        let models = [self.extraction.folder_name(), self.entailment.hash(), self.prompter.name.clone()];
         hash::of_parts(models.into_iter().chain([format!("{:?} {DECODING}", self.calls())]))
     }
 
