@@ -11,6 +11,8 @@ use std::collections::{HashMap, HashSet};
 
 /// Past this many different values of one attribute, more are descriptions and not facts.
 const MOST_VALUES: usize = 24;
+/// In sentences.
+const LONG_STRETCH: usize = 200;
 
 /// `facts` are in text order. `weigh` says how far a difference in their attribute is a slip at all.
 pub(super) fn conflicts(case: &Case, facts: &[&Fact], weigh: impl Fn(&Fact, &Fact) -> f32) -> Result<Vec<Candidate>> {
@@ -82,6 +84,15 @@ fn owner(fact: &Fact) -> String {
     }
 }
 
+/// Over a long stretch some word for a cause is sure to occur, so there it counts only near whom the fact is about.
+pub(super) fn names_a_cause(story: &Story, fact: &Fact, between: std::ops::Range<usize>) -> bool {
+    let is_theirs = |&at: &usize| {
+        let mut near = story.cast.mentions[at.saturating_sub(1)..=at].iter().flatten();
+        between.len() <= LONG_STRETCH || fact.who().is_none() || near.any(|mention| mention.who == fact.who())
+    };
+    fact.attribute.causes.iter().any(|cause| story.uses(cause, between.clone()).iter().any(is_theirs))
+}
+
 fn second_look(story: &Story, earlier: &Fact, later: &Fact) -> f32 {
     let mut sureness = match &earlier.subject {
         Subject::Thing(head) => {
@@ -94,7 +105,7 @@ fn second_look(story: &Story, earlier: &Fact, later: &Fact) -> f32 {
     if earlier.attribute.changes == Changes::WithCause {
         // The cause may be told just after its effect.
         let between = earlier.sentence..later.sentence + 3;
-        let has_cause = earlier.attribute.causes.iter().any(|cause| !story.uses(cause, between.clone()).is_empty());
+        let has_cause = names_a_cause(story, earlier, between);
         let (then, now) = (story.timeline.moments[earlier.sentence], story.timeline.moments[later.sentence]);
         let says_so =
             phrases!("now|no longer|any ?more|once|used to|formerly|turn(ed|ing)|gone|become|became|grown|newly")

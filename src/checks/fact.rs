@@ -21,7 +21,9 @@ pub(super) const CHECK: Check = Check {
 fn find(case: &Case) -> Result<Vec<Candidate>> {
     let story = case.story;
     let stated: Vec<&Fact> = story.calls(&["fact"]).collect();
-    let mut candidates = attributes::conflicts(case, &stated, weigh)?;
+    let mut candidates = attributes::conflicts(case, &stated, |earlier, later| {
+        weigh(earlier, later) * if is_no_total(story, earlier, later) { 0.2 } else { 1.0 }
+    })?;
     for denial in stated.iter().filter(|fact| fact.is_present() && words::is_negated(&fact.value)) {
         candidates.extend(does_it_after_all(case, denial)?);
     }
@@ -44,6 +46,18 @@ fn weigh(earlier: &Fact, later: &Fact) -> f32 {
         "language" | "fear" | "allergy" => 0.0,
         _ => 0.35,
     }
+}
+
+/// Of two counts, one may be hearsay, and the smaller only those present: "she came with two sons".
+fn is_no_total(story: &Story, earlier: &Fact, later: &Fact) -> bool {
+    let count =
+        |fact: &Fact| numbers::all(&fact.value).first().filter(|number| !number.is_ordinal).map(|number| number.value);
+    let Some((first, second)) = count(earlier).zip(count(later)) else { return false };
+    let smaller = story.text(if first < second { earlier } else { later }.sentence);
+    let at = numbers::all(smaller).into_iter().find(|number| number.value == first.min(second));
+    let is_part = at.is_some_and(|at| phrases!("(and|with|by)$").is_match(smaller[..at.range.start].trim_end()));
+    let is_hearsay = phrases!(r"hear(d|ing),? that|rumou?r\w*").is_match(story.text(earlier.sentence));
+    is_hearsay || (is_part && !phrases!("had|has|have").is_match(smaller))
 }
 
 /// Once someone cannot drive, look again at the later sentences in which they are the one who drives.
@@ -158,6 +172,14 @@ mod tests {
         passes(
             r#"Inga had never learned to swim. | world.fact("Inga", "swim", "never learned to swim")
                Inga wished she could swim."#,
+        );
+    }
+
+    #[test]
+    fn those_who_come_along_are_not_all_there_are() {
+        passes(
+            r#"Ida had five sons. | world.fact("Ida", "children", "five sons")
+               Ida came to church with two sons. | world.fact("Ida", "children", "two sons")"#,
         );
     }
 

@@ -1,7 +1,7 @@
 //! Every candidate, whether a rule or a hook raised it, is read again by a model trained on planted
 //! slips. Its confidence weighs that model, the rule and the hooks together.
 
-use super::{ALL, Candidate, Case, suspects};
+use super::{ALL, Candidate, Case, attributes, suspects};
 use crate::english::words;
 use crate::models::clash::KINDS;
 use crate::report::rounded;
@@ -156,10 +156,9 @@ fn has_cause(story: &Story, [earlier, later]: [usize; 2]) -> bool {
         let is_change = |other: &Fact| {
             other.call == "change" && other.confidence >= 0.3 && other.subject == fact.subject && is_alike(other)
         };
-        let has_cause_word =
-            fact.attribute.causes.iter().any(|cause| !story.uses(cause, earlier + 1..later + 1).is_empty());
         story.facts_of(later).iter().any(is_alike)
-            && (has_cause_word || (earlier + 1..=later).flat_map(|at| story.facts_of(at)).any(is_change))
+            && (attributes::names_a_cause(story, fact, earlier + 1..later + 1)
+                || (earlier + 1..=later).flat_map(|at| story.facts_of(at)).any(is_change))
     };
     story
         .facts_of(earlier)

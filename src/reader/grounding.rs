@@ -8,7 +8,8 @@ use crate::sandbox::Update;
 /// misread ("five-and-twenty" as 52) is put right.
 pub(crate) fn support(update: &mut Update, sentence: &str) -> f32 {
     mend_birthplace(update, sentence);
-    copied(update, sentence) * if is_denied(update, sentence) || is_misplaced(update, sentence) { 0.05 } else { 1.0 }
+    let is_doubtful = [is_denied, is_misplaced, is_no_origin].iter().any(|test| test(update, sentence));
+    copied(update, sentence) * if is_doubtful { 0.05 } else { 1.0 }
 }
 
 /// The reader files a birthplace under `born`, `home` or `origin` as it pleases.
@@ -34,6 +35,21 @@ fn is_denied(update: &Update, sentence: &str) -> bool {
     let at = words::stems(asserted).first().and_then(|stem| words::find(sentence, stem));
     let just_before = |at| words::clause_before(sentence, at).rsplit(' ').take(5).collect::<Vec<_>>().join(" ");
     !words::is_negated(asserted) && at.is_some_and(|at| words::is_negated(&just_before(at)))
+}
+
+/// A year is not one of birth unless that is said, and "she spoke with the Dane" does not make her one.
+fn is_no_origin(update: &Update, sentence: &str) -> bool {
+    match (update.call.as_str(), &update.values[..]) {
+        ("born", _) => {
+            !phrases!(r"born|birth\w*|b\. \d+|into the world|baptised|christened|\d{4} ?[-–] ?\d+").is_match(sentence)
+        }
+        ("fact", [_, topic, value]) if topic == "origin" && phrases!(r"^\w+(ese|ard|ish|ch|an)$").is_match(value) => {
+            let before = sentence.find(value).map_or("", |at| sentence[..at].trim_end());
+            phrases!(r"(with|to|of|for|by|and|in)( (the|an?|some))?( old| young)?$").is_match(before)
+                && !phrases!(r"born|native|from|grew up|raised").is_match(before)
+        }
+        _ => false,
+    }
 }
 
 /// A colour or a material in the sentence may be something else's: a watch with a leather strap is not of leather.
@@ -153,6 +169,9 @@ mod tests {
         assert!(
             grounded("look", &["watch", "material", "leather"], "The watch hung from an old leather strap.").0 < 0.1
         );
+        assert!(grounded("born", &["Tom", "1902"], "He left in 1902.").0 < 0.1);
+        let origin = |sentence| grounded("fact", &["Tom", "origin", "Italian"], sentence).0;
+        assert!(origin("Tom dined with the Italian.") < 0.1 && origin("Tom was an Italian.") == 1.0);
         assert!(grounded("job", &["Tom", "sailor"], "He had never been a sailor.").0 < 0.1);
     }
 }
