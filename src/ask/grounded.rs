@@ -1,14 +1,15 @@
 //! The last resort: a language model gets the passages and facts that bear on a question, in SENIF's five steps.
 //! Its answer stands only if those bear it out.
 
+use super::vouching::{ANSWERS, answer_in, is_vetted};
 use super::{Answer, Found, inference, reread};
 use crate::english::{phrases, words};
 use crate::models::prompter::Manner;
-use crate::reader::Chosen;
-use crate::reader::asking::individuals::names_in;
 use crate::story::Story;
 use crate::world::Standing;
 use crate::{Checker, Coverage, Error, Result};
+use std::cmp::Reverse;
+use std::collections::HashMap;
 
 /// A wrong fact does more harm than a missing one.
 pub(super) const SURE: f32 = 0.5;
@@ -17,9 +18,6 @@ const MOST_BYTES: usize = 900;
 /// So many facts are tried against the question, and so many listed. A small model is led astray by any that is beside the point.
 const FACTS_TRIED: usize = 24;
 const FACTS_LISTED: usize = 2;
-/// The least log-odds that a sentence answers the question.
-const ANSWERS: f32 = 3.5;
-const ENTAILED: f32 = 0.5;
 const MANNER: Manner = Manner { opening: "1. Asked:", most_tokens: 110, temperature: 0.0, last_line: Some("5.") };
 
 /// What the model is given besides the passages.
@@ -34,9 +32,9 @@ pub(crate) enum Aid {
 type Reasoned = (Found, Vec<String>);
 
 pub(crate) struct Briefing {
-    sentences: Vec<usize>,
-    facts: Vec<Found>,
-    question: String,
+    pub(super) sentences: Vec<usize>,
+    pub(super) facts: Vec<Found>,
+    pub(super) question: String,
     pub message: String,
 }
 
@@ -58,34 +56,23 @@ fn is_yes_or_no(question: &str) -> bool {
     phrases!("^(is|was|are|were|do|does|did|has|have|had|can|could|will|would)").is_match(question)
 }
 
-/// With a name for "this person" or "this ship": that of whom the story tells most.
-fn with_topic(story: &Story, end: usize, question: &str) -> String {
-    let told = story.changes.iter().filter(|change| change.sentence < end).map(|change| &change.name);
-    let mut counts = std::collections::HashMap::<_, (usize, std::cmp::Reverse<usize>)>::new();
-    told.enumerate().for_each(|(at, name)| counts.entry(name).or_insert((0, std::cmp::Reverse(at))).0 += 1);
-    let is_nameless = names_in(question, &[]).is_empty();
-    match counts.into_iter().max_by_key(|(_, count)| *count).filter(|_| is_nameless) {
-        Some((name, _)) => phrases!("this [a-z]+").replace(question, regex::NoExpand(name)).into(),
+/// With a name for "this person", or "this ship" if that is a concept: the one of whom the story tells most.
+fn with_topic(checker: &Checker, story: &Story, end: usize, question: &str) -> String {
+    let mut counts = HashMap::new();
+    for (at, change) in story.changes.iter().take_while(|change| change.sentence < end).enumerate() {
+        counts.entry(&change.name).or_insert((0, Reverse(at))).0 += 1;
+    }
+    let is_a_concept = |noun: &str| noun == "person" || checker.schema.concepts.iter().any(|(name, _)| name == noun);
+    let pointer = phrases!("this ([a-z]+)").captures_iter(question).find(|found| is_a_concept(&found[1]));
+    match pointer.zip(counts.into_iter().max_by_key(|(_, count)| *count)) {
+        Some((pointer, (name, _))) => question.replacen(&pointer[0], name, 1),
         None => question.into(),
     }
 }
 
-/// The words of a statement that answer the question, and how surely, if it is about whom the question names.
-fn answer_in(checker: &Checker, story: &Story, question: &str, statement: &str) -> Result<Option<(String, f32)>> {
-    let [asked, told] = [question, statement].map(|text| names_in(text, &[]).into_iter().map(|name| &text[name]));
-    let told: Vec<_> = told.map(|name| story.cast.named(name)).collect();
-    let is_told =
-        |name: &str| statement.contains(name) || story.cast.named(name).is_some_and(|who| told.contains(&Some(who)));
-    if !asked.into_iter().all(is_told) && !phrases!("^(he|she|it|they|his|her|its|their)").is_match(statement) {
-        return Ok(None);
-    }
-    let found = checker.judge.extract(question, statement)?;
-    Ok(found.filter(|(words, odds)| *odds >= ANSWERS && !question.contains(words)))
-}
-
 impl Briefing {
     pub fn new(checker: &Checker, story: &Story, end: usize, question: &str, aid: Aid) -> Result<Self> {
-        let question = &with_topic(story, end, question);
+        let question = &with_topic(checker, story, end, question);
         let is_short = (0..end).map(|at| story.text(at).len()).sum::<usize>() <= MOST_BYTES;
         let sentences =
             if is_short { (0..end).collect() } else { reread::bearing_on(story, end, question, MOST_BYTES) };
@@ -138,51 +125,6 @@ impl Briefing {
         };
         Ok(self.vouched(checker, story, conclusion, answer)?.map(|found| (found, steps)))
     }
-
-    /// An answer stands if a second model draws the same from a vetted fact, from the passages, or from a conclusion that they entail.
-    fn vouched(&self, checker: &Checker, story: &Story, conclusion: &str, answer: &str) -> Result<Option<Found>> {
-        let is_verdict = phrases!("^(yes|no)$").is_match(answer);
-        let facts: Vec<&Found> = self.facts.iter().filter(|fact| is_vetted(checker, story, fact)).collect();
-        let passages = self.sentences.iter().map(|&at| (story.text(at), vec![at]));
-        let sources: Vec<_> =
-            facts.iter().map(|fact| (&fact.answer[..], fact.sentences.clone())).chain(passages).collect();
-        let shared = |text: &str| {
-            [answer, conclusion]
-                .map(|of| words::stems(of).iter().filter(|stem| words::find(text, stem).is_some()).count())
-        };
-        let nearest = sources.iter().rev().max_by_key(|(text, _)| shared(text));
-        let Some((nearest, sentences)) = nearest.filter(|(text, _)| is_verdict || words::share_a_word(answer, text))
-        else {
-            return Ok(None);
-        };
-        let found = |answer: &str| Some(Found { answer: answer.into(), sentences: sentences.clone() });
-        // The model often gives its whole conclusion again.
-        let agreed = |statement: &str| {
-            let words = answer_in(checker, story, &self.question, statement)?.map(|(words, _)| words);
-            let words = words.filter(|words| words::share_a_word(answer, words));
-            Ok(words.and_then(|words| found(if words.len() < answer.len() { &words } else { answer })))
-        };
-        let passage = self.sentences.iter().map(|&at| story.text(at)).collect::<Vec<_>>().join(" ");
-        for source in facts.iter().map(|fact| &fact.answer).chain([&passage]).filter(|_| !is_verdict) {
-            if let Some(found) = agreed(source)? {
-                return Ok(Some(found));
-            }
-        }
-        // The entailment model may lose one sentence among many.
-        let entails =
-            |premise| checker.judge.verdict(premise, conclusion).map(|verdict| verdict.entailment >= ENTAILED);
-        match entails(nearest)? || entails(&passage)? {
-            true if is_verdict => Ok(found(answer)),
-            true => agreed(conclusion),
-            false => Ok(None),
-        }
-    }
-}
-
-/// A fact that was read may be wrong, unless the reader already found it entailed. The solver's conclusions have two sentences.
-fn is_vetted(checker: &Checker, story: &Story, fact: &Found) -> bool {
-    let is_a_field = story.changes.iter().any(|change| change.says == fact.answer);
-    fact.sentences.len() > 1 || (is_a_field && !matches!(checker.chosen, Chosen::Prompted(_)))
 }
 
 /// `None` if the story does not say.

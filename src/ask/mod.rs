@@ -11,6 +11,7 @@ mod physical;
 mod question;
 mod reread;
 mod solver;
+mod vouching;
 
 use crate::physics::Scene;
 use crate::reader::Reader;

@@ -16,6 +16,7 @@ const LEAST_FOR_RULE: f32 = 0.05;
 /// Nor is any that would stay under this confidence even after a firm second look.
 const LEAST_HOPE: f32 = 0.3;
 const FIRM_LOOK: f32 = 3.0;
+const FAINT_LOOK: f32 = 2.5;
 /// Past this, the hooks are surer only that two sentences are on one matter.
 const HOOK_RANGE: f32 = 5.0;
 /// The length in sentences of the stories that the weights were fitted on.
@@ -61,9 +62,11 @@ impl Signs {
     }
 
     /// A longer story has more pairs that look alike by chance, and not many more slips.
+    /// It also gives the rules more misread facts, so the longer it is, the more a faint second look counts against them.
     fn confidence(self, story: &Story) -> f32 {
         let chance = (story.len() as f32 / FITTED_LENGTH).clamp(1.0, MOST_DISCOUNT).ln();
-        (1.0 / (1.0 + (chance - self.odds()).exp())).min(SUREST)
+        let faintness = (FAINT_LOOK - self.look).max(0.0) * chance / MOST_DISCOUNT.ln();
+        (1.0 / (1.0 + (chance + faintness - self.odds()).exp())).min(SUREST)
     }
 
     fn odds(self) -> f32 {

@@ -43,9 +43,10 @@ fn is_no_origin(update: &Update, sentence: &str) -> bool {
         ("born", _) => {
             !phrases!(r"born|birth\w*|b\. \d+|into the world|baptised|christened|\d{4} ?[-–] ?\d+").is_match(sentence)
         }
-        ("fact", [_, topic, value]) if topic == "origin" && phrases!(r"^\w+(ese|ard|ish|ch|an)$").is_match(value) => {
+        ("fact", [who, topic, value]) if topic == "origin" && phrases!(r"^\w+(ese|ard|ish|ch|an)$").is_match(value) => {
             let before = sentence.find(value).map_or("", |at| sentence[..at].trim_end());
-            phrases!(r"(with|to|of|for|by|and|in)( (the|an?|some))?( old| young)?$").is_match(before)
+            let is_another = phrases!(r"(with|to|of|for|by|and|in)( (the|an?|some))?( old| young)?$").is_match(before);
+            (is_another || (who == "I" && phrases!("the$").is_match(before)))
                 && !phrases!(r"born|native|from|grew up|raised").is_match(before)
         }
         _ => false,

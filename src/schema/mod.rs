@@ -22,7 +22,7 @@ pub(crate) struct Schema {
     /// Of the whole file.
     pub hash: String,
     /// These two have a description beside each name.
-    concepts: Vec<(String, String)>,
+    pub concepts: Vec<(String, String)>,
     standings: Vec<(String, String)>,
     pub calls: Vec<Call>,
     attributes: Vec<Attribute>,
