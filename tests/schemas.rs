@@ -64,12 +64,12 @@ fn questions_are_written_stored_and_then_find_a_slip() {
 #[test]
 fn a_fact_answers_where_the_model_overlooks_it() {
     let folder = tempfile::tempdir().unwrap();
-    write(folder.path(), "schema.toml", &format!("{SCHEMA}questions = [\"animal: What is {{who}}'s totem?\"]"));
+    write(folder.path(), "schema.toml", format!("{SCHEMA}questions = [\"animal: What is {{who}}'s totem?\"]"));
     let passage = serde_json::json!({
         "text": "Kara's totem was the heron.",
         "answers": { "What is this person's totem?": ["heron"], "Where was this person born?": [] },
     });
-    let data = write(folder.path(), "passages.jsonl", &passage.to_string());
+    let data = write(folder.path(), "passages.jsonl", passage.to_string());
     let url = serve(|_, _| said("4. So: it is not said.\n5. Answer: not said", "stop")).0;
     let score = |method: &[&str]| {
         let eval = ["eval", "answers", "--data", &data, "--endpoint", &url, "--model", "m", "--reader", "questions"];
