@@ -57,14 +57,15 @@ fn questions_are_written_stored_and_then_find_a_slip() {
     };
     assert!(ask("What is Bram's totem?")["answer"].as_str().unwrap().contains("otter"));
     let modelled = ask("For how many days did they ride?");
-    assert_eq!([&modelled["answer"], &modelled["source"]], ["three days", "model"], "{modelled}");
+    assert_eq!([&modelled["answer"], &modelled["source"]], ["three", "model"], "{modelled}");
     assert!(ask("Who taught Kara?")["answer"].is_null());
 }
 
 #[test]
 fn a_fact_answers_where_the_model_overlooks_it() {
     let folder = tempfile::tempdir().unwrap();
-    write(folder.path(), "schema.toml", format!("{SCHEMA}questions = [\"animal: What is {{who}}'s totem?\"]"));
+    let schema =
+        write(folder.path(), "schema.toml", format!("{SCHEMA}questions = [\"animal: What is {{who}}'s totem?\"]"));
     let passage = serde_json::json!({
         "text": "Kara's totem was the heron.",
         "answers": { "What is this person's totem?": ["heron"], "Where was this person born?": [] },
@@ -72,8 +73,9 @@ fn a_fact_answers_where_the_model_overlooks_it() {
     let data = write(folder.path(), "passages.jsonl", passage.to_string());
     let url = serve(|_, _| said("4. So: it is not said.\n5. Answer: not said", "stop")).0;
     let score = |method: &[&str]| {
-        let eval = ["eval", "answers", "--data", &data, "--endpoint", &url, "--model", "m", "--reader", "questions"];
-        json(folder.path(), &[&eval[..], method].concat()).1["score"].clone()
+        let eval = ["eval", "answers", "--data", &data, "--endpoint", &url, "--model", "m"];
+        json(folder.path(), &[&eval[..], &["--schema", &schema, "--reader", "questions"], method].concat()).1["score"]
+            .clone()
     };
     assert_eq!([score(&[]), score(&["--method", "no-facts"])], [1.0, 0.5]);
 }

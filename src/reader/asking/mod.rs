@@ -28,7 +28,7 @@ use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
 /// Raise it when a change here makes cached replies stale.
-const DECODING: u32 = 8;
+const DECODING: u32 = 9;
 /// The least chance of entailment.
 const ENTAILED: f32 = 0.98;
 /// The same, that a call tells what its `about` says. It parts an office from a trade.
@@ -126,8 +126,10 @@ fn entailment(judge: &mut Entailment, sentence: &str, call: &Call, values: &[Str
     Ok(if now < ENTAILED && past != call.says { of(&past)? } else { now })
 }
 
+/// A call whose sentence has its own name, as "her totem is the heron", cannot miss the point.
 fn is_to_the_point(judge: &mut Entailment, call: &Call, values: &[String]) -> Result<bool> {
-    let Some((first, rest)) = call.about.split_once(' ') else { return Ok(true) };
+    let names_itself = words::share_a_word(&call.name.replace('_', " "), &call.says);
+    let Some((first, rest)) = call.about.split_once(' ').filter(|_| !names_itself) else { return Ok(true) };
     let point = format!("This tells {} {}.", first.to_lowercase(), rest.trim_end_matches('.'));
     Ok(judge.judge(&with_values(call, &call.says, values), &point)?.entailment >= TO_THE_POINT)
 }
