@@ -86,6 +86,10 @@ impl Judge {
         })
     }
 
+    pub fn is_common(&self, word: &str) -> Result<bool> {
+        Ok(loaded(&self.extractor, || Extractor::load(&self.extraction, &self.models))?.is_common(word))
+    }
+
     fn asked<T: Default + Serialize + DeserializeOwned>(
         &self,
         [stage, asked, run]: [&'static str; 3],

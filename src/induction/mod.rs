@@ -52,6 +52,14 @@ pub(crate) fn induce(checker: &Checker, text: &Manuscript, extends: bool) -> Res
     let fiction = Schema::load("fiction", &checker.definitions)?;
     let mut mentions = proposed(checker, &texts)?;
     mentions.extend(plainly_stated(&texts));
+    let coined = coined(checker, &texts)?;
+    // The model takes a coined word for a value, or gives it a commoner name.
+    let is_coined = |word: &str| coined.iter().any(|one| words::share_a_word(&one.noun, word));
+    let has_coined = |mention: &Mention| coined.iter().any(|one| one.sentence == mention.sentence);
+    mentions.retain(|one| {
+        !is_coined(&one.value) && (words::share_a_word(&one.noun, texts[one.sentence]) || !has_coined(one))
+    });
+    mentions.extend(coined);
     mentions.retain(|mention| !is_known(&mention.noun, &fiction));
     let mut operators = grouped(mentions);
     for operator in &mut operators {
@@ -72,6 +80,11 @@ pub(crate) fn induce(checker: &Checker, text: &Manuscript, extends: bool) -> Res
     let written = templates::write(&calls, &checker.prompter, &checker.definitions, &checker.judge.cache)?;
     for ((operator, call), templates) in operators.iter_mut().zip(calls).zip(written) {
         operator.questions = templates.iter().flatten().map(|template| template.line(call)).collect();
+        // The model may shorten a coined word, or ask for the argument by its name.
+        let is_astray = |question: &&mut String| !question.contains(&operator.noun) || question.contains(" value");
+        for question in operator.questions.iter_mut().filter(is_astray) {
+            *question = format!("value: What is {{who}}'s {}?", operator.noun);
+        }
     }
     operators.retain(|operator| !operator.questions.is_empty());
     let names = operators.iter().map(|operator| operator.noun.clone()).collect();
@@ -167,6 +180,35 @@ fn plainly_stated(texts: &[&str]) -> Vec<Mention> {
         form.captures_iter(text).map(mention).collect::<Vec<_>>()
     };
     texts.iter().enumerate().flat_map(of).collect()
+}
+
+/// "Her birthstar was red": an uncommon noun that recurs, and of which someone's is once stated outright.
+fn coined(checker: &Checker, texts: &[&str]) -> Result<Vec<Mention>> {
+    let form = phrases!(r"(?:his|her|my|\w+'s) (?:own )?([a-z-]{5,}) (?:was|is|had been) (?:(?:the|an?|to) )?([\w-]+)");
+    let mut stated: BTreeMap<String, (usize, String)> = BTreeMap::new();
+    for (at, found) in
+        texts.iter().enumerate().flat_map(|(at, text)| form.captures_iter(text).map(move |one| (at, one)))
+    {
+        stated.entry(found[1].to_lowercase()).or_insert((at, found[2].to_lowercase()));
+    }
+    let mut uses: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+    for (at, word) in
+        texts.iter().enumerate().flat_map(|(at, text)| words::split(text).into_iter().map(move |one| (at, one)))
+    {
+        if stated.contains_key(&word.lower) {
+            uses.entry(word.lower).or_default().push(at);
+        }
+    }
+    let mut mentions = Vec::new();
+    for (noun, sentences) in uses {
+        if sentences.len() >= FEWEST_USES && !checker.judge.is_common(noun.strip_suffix('s').unwrap_or(&noun))? {
+            let (first, value) = &stated[&noun];
+            let mention =
+                |sentence| Mention { sentence, concept: PERSON.into(), noun: noun.clone(), value: value.clone() };
+            mentions.extend([*first].into_iter().chain(sentences.into_iter().filter(|at| at != first)).map(mention));
+        }
+    }
+    Ok(mentions)
 }
 
 impl Operator {

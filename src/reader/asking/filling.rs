@@ -9,7 +9,7 @@ use crate::schema::questions::Template;
 use crate::schema::{Argument, Call, Kind};
 use std::ops::Range;
 
-/// In log-odds against there being no answer. One of a call's answers must be sure, and none hopeless.
+/// In log-odds against there being no answer. One of a call's answers must be sure, unless a cue vouches for the call, and none hopeless.
 const SURE: f32 = 2.5;
 const HOPELESS: f32 = -2.0;
 const MOST_INDIVIDUALS: usize = 5;
@@ -80,7 +80,7 @@ pub(super) fn all(call: &Call, templates: &[Template], of: &Individuals, model: 
             filled.extend(one_by_one(call, templates, subject, of, model)?);
         }
     }
-    filled.retain(|found| found.odds >= SURE);
+    filled.retain(|found| found.odds >= SURE || !call.cues.is_empty());
     Ok(filled)
 }
 
@@ -108,11 +108,17 @@ fn one_by_one(
     filled.values[0] = subject.into();
     for Template { argument, text } in templates {
         let answer = model.answer(&with_values(call, text, &filled.values), &of.text)?;
-        let Some((span, odds)) = answer.filter(|(_, odds)| *odds >= HOPELESS) else { return Ok(None) };
+        let Some((span, odds)) = answer.filter(|(_, odds)| *odds >= HOPELESS) else {
+            return Ok(None);
+        };
         let answer = whole(call, &call.arguments[*argument], &of.text, span);
         let Some(mut value) = answer.and_then(|answer| typed(&call.arguments[*argument], &answer, of)) else {
             return Ok(None);
         };
+        // In "Ann had a fox for her seal", the stand-in for "her" is no seal.
+        if !call.cues.is_empty() && !is_person(&call.arguments[*argument]) && of.is_stand_in(&value) {
+            return Ok(None);
+        }
         // A question that is asked before the rest is known may draw out two arguments at once.
         for known in filled.values.iter_mut().skip(usize::from(call.has_subject())).filter(|known| !known.is_empty()) {
             if known.contains(&value) {

@@ -35,7 +35,8 @@ pub(crate) fn names_in(text: &str, elsewhere: &[&str]) -> Vec<Range<usize>> {
         let opens = at == 0 || text[..word.start].ends_with('"');
         let is_common = || {
             ["ed", "ing", "ly"].iter().any(|ending| word.lower.ends_with(ending))
-                || text[word.end()..].starts_with(',')
+                || (text[word.end()..].starts_with(',')
+                    && !phrases!("^(who|whose|with)").is_match(text[word.end() + 1..].trim_start()))
                 || all.get(at + 1).is_some_and(|next| {
                     ["in", "at", "to", "of", "by", "the", "she", "he", "later"].contains(&&next.lower[..])
                 })
@@ -101,6 +102,10 @@ impl Individuals {
         let topic = thing.map(|thing| topic(thing, sentences, model)).transpose()?;
         let meant = PRONOUNS.map(|(pronoun, ..)| topic.clone().unwrap_or_else(|| meant_by(pronoun, sentences)));
         Ok(Self { text, names, subjects, meant, original: sentence.into() })
+    }
+
+    pub fn is_stand_in(&self, value: &str) -> bool {
+        PRONOUNS.iter().any(|(.., name)| value.starts_with(name) && !self.original.contains(name))
     }
 
     /// `value` as the sentence has it. A pronoun that is in doubt is left for the cast. `None` if a stand-in is only part of it.

@@ -28,9 +28,11 @@ use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
 /// Raise it when a change here makes cached replies stale.
-const DECODING: u32 = 9;
+const DECODING: u32 = 12;
 /// The least chance of entailment.
 const ENTAILED: f32 = 0.98;
+/// The same where one of the call's cues is in the sentence.
+const ENTAILED_AFTER_A_CUE: f32 = 0.5;
 /// The same, that a call tells what its `about` says. It parts an office from a trade.
 const TO_THE_POINT: f32 = 0.25;
 
@@ -105,8 +107,9 @@ impl Asking {
                 Kind::Integer => Some(value.clone()),
                 _ => individuals.restore(value, is_person(argument)).map(|value| quoted(&value)),
             };
+            let least = if call.cues.is_empty() { ENTAILED } else { ENTAILED_AFTER_A_CUE };
             let literals = call.arguments.iter().zip(&values).map(literal).collect::<Option<Vec<_>>>();
-            if let Some(literals) = literals.filter(|all| sureness >= ENTAILED && !all[1..].contains(&all[0]))
+            if let Some(literals) = literals.filter(|all| sureness >= least && !all[1..].contains(&all[0]))
                 && is_to_the_point(judge, call, &values)?
             {
                 let standing = call.standings.iter().find(|one| *one == "world").unwrap_or(&call.standings[0]);
