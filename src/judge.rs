@@ -58,6 +58,7 @@ impl Judge {
     pub fn take_models(&self, other: Self) {
         self.entailment.swap(&other.entailment);
         self.clashes.swap(&other.clashes);
+        self.extractor.swap(&other.extractor);
     }
 
     /// Fetches and converts the two models of `check`, if need be.
@@ -81,13 +82,16 @@ impl Judge {
     /// The words of `text` that best answer a question, and their log-odds against there being no answer.
     pub fn extract(&self, question: &str, text: &str) -> Result<Option<(String, f32)>> {
         self.asked(EXTRACTION, [&self.extraction.folder_name(), question, text], || {
-            let mut model = loaded(&self.extractor, || Extractor::load(&self.extraction, &self.models))?;
-            Ok(model.answer(question, text)?.map(|(span, odds)| (text[span].to_owned(), odds)))
+            Ok(self.extractor()?.answer(question, text)?.map(|(span, odds)| (text[span].to_owned(), odds)))
         })
     }
 
     pub fn is_common(&self, word: &str) -> Result<bool> {
-        Ok(loaded(&self.extractor, || Extractor::load(&self.extraction, &self.models))?.is_common(word))
+        Ok(self.extractor()?.is_common(word))
+    }
+
+    fn extractor(&self) -> Result<RefMut<'_, Extractor>> {
+        loaded(&self.extractor, || Extractor::load(&self.extraction, &self.models))
     }
 
     fn asked<T: Default + Serialize + DeserializeOwned>(

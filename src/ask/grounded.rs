@@ -33,6 +33,7 @@ type Reasoned = (Found, Vec<String>);
 
 pub(crate) struct Briefing {
     pub(super) sentences: Vec<usize>,
+    pub(super) passage: String,
     pub(super) facts: Vec<Found>,
     pub(super) question: String,
     pub message: String,
@@ -92,12 +93,12 @@ impl Briefing {
         }
         answering.sort_by(|a, b| b.1.total_cmp(&a.1));
         let facts: Vec<Found> = answering.into_iter().map(|(fact, _)| fact).take(FACTS_LISTED).collect();
-        let passage: Vec<&str> = sentences.iter().map(|&at| story.text(at)).collect();
+        let passage = sentences.iter().map(|&at| story.text(at)).collect::<Vec<_>>().join(" ");
         let listed: Vec<&str> = facts.iter().map(|fact| &fact.answer[..]).collect();
         let listed = if listed.is_empty() { "none listed".into() } else { listed.join(" ") };
-        let values = [("passage", &passage.join(" ")[..]), ("facts", &listed), ("question", question)];
+        let values = [("passage", &passage[..]), ("facts", &listed), ("question", question)];
         let message = words::fill(&checker.definitions.text("prompts/grounded.txt")?, &values);
-        Ok(Self { message, sentences, facts, question: question.clone() })
+        Ok(Self { message, sentences, passage, facts, question: question.clone() })
     }
 
     /// The answer with its steps, of each briefing. Many at once are answered faster.

@@ -66,8 +66,7 @@ impl Briefing {
             let words = words.filter(|words| words::share_a_word(answer, words));
             Ok(words.and_then(|words| found(if words.len() < answer.len() { &words } else { answer })))
         };
-        let passage = self.sentences.iter().map(|&at| story.text(at)).collect::<Vec<_>>().join(" ");
-        for source in facts.iter().map(|fact| &fact.answer).chain([&passage]).filter(|_| !is_verdict) {
+        for source in facts.iter().map(|fact| &fact.answer).chain([&self.passage]).filter(|_| !is_verdict) {
             if let Some(found) = agreed(source)? {
                 return Ok(Some(found));
             }
@@ -75,7 +74,7 @@ impl Briefing {
         // The entailment model may lose one sentence among many.
         let entails =
             |premise| checker.judge.verdict(premise, conclusion).map(|verdict| verdict.entailment >= ENTAILED);
-        match entails(nearest)? || entails(&passage)? {
+        match entails(nearest)? || entails(&self.passage)? {
             true if is_verdict => Ok(found(answer)),
             true => agreed(conclusion),
             false => Ok(None),

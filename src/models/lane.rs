@@ -16,7 +16,6 @@ const AT_ONCE: usize = 192;
 /// Added to the attention for a token of another branch.
 const UNSEEN: f32 = -1e9;
 
-#[derive(Default)]
 pub(crate) struct Lane {
     /// Each layer's keys and values, with space for `capacity` tokens. The model adds to them in place.
     pub(super) memory: Vec<Tensor<f32>>,
@@ -29,11 +28,18 @@ pub(crate) struct Lane {
     pub(super) seen: Vec<Seen>,
 }
 
+impl Default for Lane {
+    fn default() -> Self {
+        let (memory, waiting, seen) = Default::default();
+        Self { memory, capacity: 0, size: 0, sequences: vec![Vec::new()], waiting, seen }
+    }
+}
+
 impl Lane {
     /// Leaves only sequence 0, and that empty.
     pub fn clear(&mut self) {
         let memory = std::mem::take(&mut self.memory);
-        *self = Self { memory, capacity: self.capacity, sequences: vec![Vec::new()], ..Self::default() };
+        *self = Self { memory, capacity: self.capacity, ..Self::default() };
     }
 
     pub fn sequences(&self) -> usize {

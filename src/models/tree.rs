@@ -31,7 +31,7 @@ pub(crate) fn prepare(adapter: &Adapter, models: &Models) -> Result<PathBuf> {
 pub(crate) struct Tree {
     /// The bytes of every token. A control token has none.
     pub pieces: Vec<Vec<u8>>,
-    /// A lane is cleared before its first use, and after a failure.
+    /// A lane must be cleared after a failure.
     pub lanes: [Lane; LANES],
     session: Session,
     tokenizer: Tokenizer,
@@ -184,7 +184,6 @@ mod tests {
 
         let fork = tokens.len() - 3;
         let trunk = [&tokens[..fork], &tree.tokens(" Italy is Rome, and so on.").unwrap()].concat();
-        tree.lanes[0].clear();
         tree.feed(&Step::run(&trunk, 0, 0)).unwrap();
         let branch = tree.lanes[0].branch(0, fork);
         let ours = tree.feed(&Step::run(&tokens[fork..], fork, branch)).unwrap().pop().unwrap().probabilities();

@@ -27,7 +27,6 @@ pub(super) fn answer(mut model: Tree, sentences: &[&str], question: &str) -> Res
     if pending.len() + LONGEST_REPLY > ROOM {
         return Ok(None);
     }
-    model.lanes[0].clear();
     let untold = model.tokens("-")?[0];
     let (mut written, mut length, mut is_told, mut probability) = (Vec::new(), 0, 1.0, 1.0);
     for _ in 0..LONGEST_REPLY {
